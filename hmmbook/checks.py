@@ -17,7 +17,7 @@ _PACKAGE = str(Path(__file__).parent)
 
 def whole_number(name: str, value: Any, least: int = 0) -> int:
     """Return ``value`` as an int, accepting whole floats such as ``1e6``."""
-    is_whole_float = isinstance(value, float | np.floating) and float(value).is_integer()
+    is_whole_float = isinstance(value, (float, np.floating)) and float(value).is_integer()
     try:
         number = int(value) if is_whole_float else operator.index(value)
     except TypeError:
@@ -29,7 +29,7 @@ def whole_number(name: str, value: Any, least: int = 0) -> int:
 
 def non_negative(name: str, value: Any) -> float:
     """Return ``value`` as a finite float that is 0 or more."""
-    if not isinstance(value, int | float | np.number) or not 0 <= value < math.inf:
+    if not isinstance(value, (int, float, np.number)) or not 0 <= value < math.inf:
         raise ValueError(f"{name} must be a finite number, at least 0; got {value!r}.")
     return float(value)
 

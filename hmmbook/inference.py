@@ -1,6 +1,7 @@
 """Exact inference: run the fast kernels, and redo in logs any sequence that they doubt."""
 
 import math
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -48,7 +49,8 @@ def shifted_table(model: Parameters, data: Observations, logs: bool) -> tuple[Fl
         matrix = model.emissions._matrix
         return matrix.log_table if logs else matrix.table, data.rows, None
     table, rows = log_table(model, data)
-    removed = subtract_row_maxima(sized(model.n_states), table, rows, data.layout.bounds)
+    removed = np.empty(len(data.layout.bounds) - 1)
+    subtract_row_maxima(sized(model.n_states), table, rows, data.layout.bounds, removed)
     if not logs:
         with np.errstate(under="ignore"):
             np.exp(table, out=table)
@@ -64,12 +66,21 @@ def _total(log_likelihoods: Floats, removed: Any) -> float:
     return math.fsum((log_likelihoods if removed is None else log_likelihoods + removed).tolist())
 
 
-def _scaled_forward(
-    model: Parameters, table: Floats, rows: Ints, bounds: Ints, trellis: Floats
+def _scaled_passes(
+    model: Parameters,
+    table: Floats,
+    rows: Ints,
+    trellis: Floats,
+    moves: Floats | None,
+    bounds: Ints,
 ) -> Floats:
-    states, initial = sized(model.n_states), model.initial.values
-    moves, scores = laid_out(model.transitions.values), np.empty(len(bounds) - 1)
-    forward.scaled_forward(states, initial, moves, table, rows, bounds, trellis, scores)
+    """Go forward, and back again unless ``moves`` is None. Return each log-likelihood."""
+    states, initial, matrix = sized(model.n_states), model.initial.values, model.transitions.values
+    scores = np.empty(len(bounds) - 1)
+    forward.scaled_forward(states, initial, laid_out(matrix), table, rows, bounds, trellis, scores)
+    if moves is not None:
+        matrix = laid_out(matrix, backward=True)
+        backward.scaled_smooth(states, matrix, table, rows, bounds, scores, trellis, moves)
     return scores
 
 
@@ -108,7 +119,7 @@ def _refuse(data: Observations, index: int) -> NoReturn:
 def log_likelihood(model: Parameters, data: Observations) -> float:
     """Return the total log-likelihood, storing no trellis."""
     table, rows, removed = shifted_table(model, data, logs=False)
-    log_likelihoods = _scaled_forward(model, table, rows, data.layout.bounds, UNWANTED)
+    log_likelihoods = _scaled_passes(model, table, rows, UNWANTED, None, data.layout.bounds)
     total = _total(log_likelihoods, removed)
     if math.isnan(total):
         _redo_in_logs(model, data, log_likelihoods, UNWANTED)
@@ -126,7 +137,7 @@ def filtered(model: Parameters, data: Observations) -> Floats:
     """Return P(state | steps so far) for every step."""
     trellis = new_trellis(model, data)
     table, rows, _ = shifted_table(model, data, logs=False)
-    log_likelihoods = _scaled_forward(model, table, rows, data.layout.bounds, trellis)
+    log_likelihoods = _scaled_passes(model, table, rows, trellis, None, data.layout.bounds)
     for span in _redo_in_logs(model, data, log_likelihoods, trellis):
         np.exp(trellis[span], out=trellis[span])
     normalize_rows(trellis)
@@ -136,16 +147,12 @@ def filtered(model: Parameters, data: Observations) -> Floats:
 def smooth(model: Parameters, data: Observations, gamma: Floats, moves: Floats = UNWANTED) -> float:
     """Fill ``gamma``, and ``moves`` with xi summed over time. Return the log-likelihood."""
     table, rows, removed = shifted_table(model, data, logs=False)
-    n, bounds = model.n_states, data.layout.bounds
-    transitions = laid_out(model.transitions.values.T).T
-
-    def both_passes(share: Ints) -> Floats:
-        scores = _scaled_forward(model, table, rows, share, gamma)
-        backward.scaled_smooth(sized(n), transitions, table, rows, share, scores, gamma, moves)
-        return scores
-
-    # Threads would add up the moves in an order that depends on the machine.
-    log_likelihoods = both_passes(bounds) if len(moves) else in_shares(both_passes, bounds, n)
+    bounds = data.layout.bounds
+    if data.layout.several and not len(moves):  # a sum of moves would vary with the threads
+        work = partial(_scaled_passes, model, table, rows, gamma, moves)
+        log_likelihoods = in_shares(work, bounds, model.n_states)
+    else:
+        log_likelihoods = _scaled_passes(model, table, rows, gamma, moves, bounds)
     total = _total(log_likelihoods, removed)
     if math.isnan(total):
         table = UNWANTED  # make room for the table of logs
@@ -185,8 +192,9 @@ def log_alpha(model: Parameters, data: Observations) -> tuple[Floats, float]:
 
 def log_beta(model: Parameters, data: Observations) -> Floats:
     """Return log beta for one sequence."""
-    require_trellis(len(data.rows), model.n_states)
-    return backward.log_backward(model.transitions.logs, *log_table(model, data))
+    trellis = new_trellis(model, data)
+    backward.log_backward(model.transitions.logs, *log_table(model, data), trellis)
+    return trellis
 
 
 def unscaled(logs: Floats, log_likelihood: float, name: str) -> Floats:

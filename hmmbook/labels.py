@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hmmbook.algorithms.compiling import Ints, kernel
+from hmmbook.algorithms.compiling import Ints, brief_kernel
 from hmmbook.checks import whole_number
 
 INT64 = np.dtype(np.int64)
@@ -44,7 +44,7 @@ def in_order(values: Any, *axes: list[Any]) -> Any:
     return values
 
 
-@kernel
+@brief_kernel
 def _all_below(codes: Ints, stop: int) -> bool:
     outside = False
     for t in range(len(codes)):
@@ -101,6 +101,7 @@ class Labels:
         self._takes_codes = kind == "state" or not (
             are_strings and any(re.fullmatch(r"\s*[+-]?\d+\s*", name) for name in self.names)
         )
+        self._takes_positions = self._takes_codes and self.codes_are_positions
         self._lookup: dict[Any, int] = {name: k for k, name in enumerate(self.names)}
         if self._takes_codes:
             self._lookup.update({code: k for k, code in enumerate(self.codes.tolist())})
@@ -116,8 +117,8 @@ class Labels:
     def encode(self, steps: Any, place: Place) -> Ints:
         """Return the position of each step in a flat list or array."""
         if isinstance(steps, np.ndarray):
-            if steps.dtype.kind in "iub" and self._takes_codes and self.codes_are_positions:
-                is_usable = steps.dtype == INT64 and steps.flags.carray
+            is_usable = steps.dtype is INT64 and steps.flags.carray
+            if (is_usable or steps.dtype.kind in "iub") and self._takes_positions:
                 codes = steps if is_usable else steps.astype(INT64)
                 if _all_below(codes, len(self.names)):
                     return codes

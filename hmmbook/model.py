@@ -391,7 +391,8 @@ class HiddenMarkovModel:
         first, generator = model.initial.sums, self._generator(rng)
         if given is not None:
             first = sampling.cumulative(inference.next_state_probs(model, self._read_one(given)))
-        states = sampling.draw_states(first, model.transitions.sums, generator.random(length))
+        states = np.empty(length, np.int64)
+        sampling.draw_states(first, model.transitions.sums, generator.random(length), states)
         return states, model.emissions.sample(states, generator)
 
     def generate_sequence(self, length: int, *, given: Any = None, rng: Seed = None) -> Any:

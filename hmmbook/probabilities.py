@@ -49,16 +49,19 @@ class Probabilities:
     copy that they may edit.
     """
 
-    _bytes: bytes | None = None  # of the checked values, once a copy has been handed out
+    # The memory behind ``shown``, and what it held when last checked. Bytes compare quickest.
+    _memory: bytearray | None = None
+    _checked: bytes | None = None
 
     def __init__(self, name: str, values: Floats) -> None:
-        self.name = name
-        self.values = values
+        self.name, self.values = name, values
 
-    @cached_property
+    @property
     def shown(self) -> Floats:
-        self._bytes = self.values.tobytes()
-        return self.values.copy()
+        if self._memory is None:
+            self._checked = self.values.tobytes()
+            self._memory = bytearray(self._checked)
+        return np.ndarray(self.values.shape, float, self._memory)
 
     @classmethod
     def given(cls, name: str, values: Any, shape: tuple[int, ...]) -> Self:
@@ -74,11 +77,11 @@ class Probabilities:
 
     def current(self) -> Self:
         """Return these probabilities with any edit to ``shown`` checked and taken in."""
-        if self._bytes is None or self._bytes.startswith(self.shown.data):  # compares in place
+        if self._memory == self._checked:
             return self
         edited = self.replaced(self.shown)
         self.shown[...] = edited.values
-        edited.shown, edited._bytes = self.shown, edited.values.tobytes()
+        edited._memory, edited._checked = self._memory, edited.values.tobytes()
         return edited
 
     def redrawn(self, rng: np.random.Generator) -> Self:
@@ -86,10 +89,9 @@ class Probabilities:
         return self.refitted(rng.standard_exponential(self.values.shape))
 
     def refitted(self, counts: Floats, pseudocount: float = 0.0) -> Self:
-        """Return the probabilities that fit these counts best."""
-        values = self.values.copy()
-        reestimate(values, counts, pseudocount)
-        return type(self)(self.name, values)
+        """Return the probabilities that fit these counts best, which they overwrite."""
+        reestimate(counts, pseudocount, self.values)
+        return type(self)(self.name, counts)
 
     @property
     def n_free(self) -> int:

@@ -30,6 +30,9 @@ class Layout:
         """Hand back per-step results in the form that the sequences came in."""
         if not self.several:
             return per_step
+        lengths = np.diff(self.bounds)
+        if isinstance(per_step, np.ndarray) and (lengths == lengths[0]).all():
+            return list(per_step.reshape(len(lengths), lengths[0], *per_step.shape[1:]))  # quicker
         return [per_step[start:stop] for start, stop in pairwise(self.bounds.tolist())]
 
 

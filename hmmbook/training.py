@@ -101,7 +101,7 @@ def require_observations(data: Observations) -> None:
 def maximize(
     model: Parameters, data: Observations, gamma: Floats, moves: Floats, pseudocount: float
 ) -> Parameters:
-    """The M-step: return the parameters that best fit the expected counts."""
+    """The M-step: return the parameters that best fit the expected counts, using up ``moves``."""
     initial, transitions, emissions = model.initial, model.transitions, model.emissions
     if "initial" not in model.fixed:
         starts = np.zeros(model.n_states)
@@ -119,37 +119,37 @@ def baum_welch(
 ) -> tuple[Parameters, TrainingResult]:
     """Climb from ``model``, handing each better set of parameters to ``keep``."""
     pseudocount, tol = settings.pseudocount, settings.tol
-    gamma, moves = inference.new_trellis(model, data), np.empty(model.transitions.values.shape)
-    result = TrainingResult([], False, [], _warnings=_identical_states(model, data))
+    square = model.transitions.values.shape
+    gamma, moves = inference.new_trellis(model, data), np.empty(square)
+    score = inference.smooth(model, data, gamma, moves)
+    before = score + pseudocount * model.log_prior() if pseudocount else score
+    result = TrainingResult([score], False, [before], _warnings=_identical_states(model, data))
 
-    def record(parameters: Parameters, log_likelihood: float) -> None:
-        prior = pseudocount * parameters.log_prior() if pseudocount else 0.0
-        result.log_likelihoods.append(log_likelihood)
-        result.objectives.append(log_likelihood + prior)
-
-    record(model, inference.smooth(model, data, gamma, moves))
     updates = range(1, settings.n_iterations + 1)
     is_long = gamma.size * len(updates) > 1000  # or else making the bar would be most of the work
     for update in progress_bar(updates, len(updates), "update", progress and is_long):
         candidate = maximize(model, data, gamma, moves, pseudocount)
         if update < settings.n_iterations:
-            record(candidate, inference.smooth(candidate, data, gamma, moves))
+            moves = np.empty(square)
+            score = inference.smooth(candidate, data, gamma, moves)
         else:  # no update follows, so the counts are not needed
-            record(candidate, inference.log_likelihood(candidate, data))
+            score = inference.log_likelihood(candidate, data)
 
-        before, after = result.objectives[-2:]
-        if after < before - ROUNDING * (abs(before) + len(gamma)):
-            del result.log_likelihoods[-1], result.objectives[-1]
+        after = score + pseudocount * candidate.log_prior() if pseudocount else score
+        if after < before and before - after > ROUNDING * (abs(before) + len(gamma)):
             result.converged = tol is not None and before - after < tol
             if not result.converged:
                 result._warnings.append(FALL.format(update=update, fall=before - after))
             break
         model = candidate
+        result.log_likelihoods.append(score)
+        result.objectives.append(after)
         if keep:
             keep(model)
         if tol is not None and after - before < tol:
             result.converged = True
             break
+        before = after
     else:
         if tol is not None:
             result._warnings.append(

@@ -75,7 +75,7 @@ def log_smooth(log_transitions: Floats, trellis: Floats, xi: Floats) -> None:
     An ``xi`` of one N x N slice receives the sum over time.
     """
     length, n = trellis.shape
-    gamma, shares = np.empty(n), np.empty(n)
+    gamma, shares = scratch(n), scratch(n)
 
     for t in range(length - 1, -1, -1):
         for i in range(n):
@@ -100,10 +100,10 @@ def log_smooth(log_transitions: Floats, trellis: Floats, xi: Floats) -> None:
 
 
 @kernel
-def log_backward(log_transitions: Floats, log_table: Floats, rows: Ints) -> Floats:
-    """Return log beta for one sequence, T x N."""
+def log_backward(log_transitions: Floats, log_table: Floats, rows: Ints, log_beta: Floats) -> None:
+    """Fill in ``log_beta``, T x N, for one sequence."""
     n = len(log_transitions)
-    log_beta = np.zeros((len(rows), n))
+    log_beta[-1:].fill(0.0)
     for t in range(len(rows) - 2, -1, -1):
         for i in range(n):
             total = -np.inf
@@ -111,4 +111,3 @@ def log_backward(log_transitions: Floats, log_table: Floats, rows: Ints) -> Floa
                 term = log_transitions[i, j] + log_table[rows[t + 1], j] + log_beta[t + 1, j]
                 total = np.logaddexp(total, term)
             log_beta[t, i] = total
-    return log_beta

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hmmbook.algorithms.compiling import Floats, Ints, kernel
+from hmmbook.algorithms.compiling import Floats, Ints, brief_kernel, kernel
 
 # Training takes no positive probability below this, so what it never saw stays possible.
 FLOOR = 1e-30
@@ -15,7 +15,7 @@ def total_by_state(gamma: Floats) -> Floats:
     return np.ones(len(gamma)) @ gamma
 
 
-@kernel
+@brief_kernel
 def count_starts(gamma: Floats, bounds: Ints, counts: Floats) -> None:
     """Add gamma at the first steps to ``counts``: how often a sequence began in each state."""
     for s in range(len(bounds) - 1):
@@ -28,7 +28,7 @@ def count_starts(gamma: Floats, bounds: Ints, counts: Floats) -> None:
 def count_emissions(gamma: Floats, rows: Ints, counts: Floats) -> None:
     """Add gamma to ``counts[row, i]``: how often state i emitted the value of that row.
 
-    Missing steps, whose row lies past the end of ``counts``, add nothing.
+    Missing steps add nothing if ``counts`` has no row for them.
     """
     for t in range(len(rows)):
         row = rows[t]
@@ -37,15 +37,20 @@ def count_emissions(gamma: Floats, rows: Ints, counts: Floats) -> None:
                 counts[row, i] += gamma[t, i]
 
 
-@kernel
-def reestimate(probs: Floats, counts: Floats, pseudocount: float) -> None:
-    """Set each row to its counts over their total. Zeros stay, as does a row with no evidence."""
-    rows, tallies = np.atleast_2d(probs), np.atleast_2d(counts)
-    for i in range(len(rows)):
+@brief_kernel
+def reestimate(counts: Floats, pseudocount: float, old: Floats) -> None:
+    """Divide each row of ``counts`` by its total, in place.
+
+    The zeros of the ``old`` probabilities stay, as does a row with no evidence.
+    """
+    for i in np.ndindex(counts.shape[:-1]):  # a vector is one row
+        row, was = counts[i], old[i]
         total = 0.0
-        for j in range(rows.shape[1]):
-            if rows[i, j] > 0:
-                total += tallies[i, j] + pseudocount
-        for j in range(rows.shape[1]):
-            if rows[i, j] > 0 and total > NO_EVIDENCE:
-                rows[i, j] = max((tallies[i, j] + pseudocount) / total, min(rows[i, j], FLOOR))
+        for j in range(len(row)):
+            if was[j] > 0:
+                total += row[j] + pseudocount
+        for j in range(len(row)):
+            if was[j] > 0 and total > NO_EVIDENCE:
+                row[j] = max((row[j] + pseudocount) / total, min(was[j], FLOOR))
+            else:
+                row[j] = was[j]

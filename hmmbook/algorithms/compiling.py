@@ -1,11 +1,14 @@
 """How the kernels are compiled.
 
+A kernel makes no arrays: it fills those that it is handed, and takes vectors from ``scratch``.
+So Numba need not track who owns an array (``_nrt=False``), which is half of what a call costs.
+
 Numba's cache notices edits only to the file that holds a kernel. So a kernel calls only kernels
 in its own file, and after changing this file you must delete the ``__pycache__`` folders.
 """
 
 from collections.abc import Callable, Sized
-from functools import cache, partial
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -18,12 +21,17 @@ Ints = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LARGEST_UNROLLED = 20
-_compile = partial(numba.njit, cache=True, nogil=True, error_model="numpy")
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile a function with every rule of floating-point arithmetic kept."""
-    return cast(Function, _compile(function))
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
+    return cast(Function, numba.njit(function, cache=True, **options))
+
+
+def brief_kernel(function: Function) -> Function:
+    """Compile a function that is over too soon to be worth letting other threads run meanwhile."""
+    return kernel(function, nogil=False)
 
 
 def summing_kernel(function: Function) -> Function:
@@ -31,8 +39,7 @@ def summing_kernel(function: Function) -> Function:
 
     Full ``fastmath`` would also assume that there is no infinity, and log 0 is one.
     """
-    options = {"fastmath": {"reassoc", "contract", "nsz"}, "forceinline": True}
-    return cast(Function, _compile(function, **options))
+    return kernel(function, fastmath={"reassoc", "contract", "nsz"}, forceinline=True)
 
 
 @cache
@@ -45,15 +52,16 @@ def sized(n: int) -> Sized:
     return (0,) * n if n <= LARGEST_UNROLLED else np.empty(n, np.int8)
 
 
-def laid_out(matrix: Floats) -> Floats:
+def laid_out(matrix: Floats, backward: bool = False) -> Floats:
     """Return the same matrix, in the order in memory that makes ``vector @ matrix`` quickest.
 
     The compiler takes several neighboring numbers at once: several columns of a mid-sized matrix,
-    and otherwise several terms of one column.
+    and otherwise several terms of one column. ``backward`` is for ``matrix @ vector``.
     """
     if len(matrix) <= 8:
         return matrix  # it makes no difference
-    return np.asarray(matrix, order="C" if 10 <= len(matrix) <= LARGEST_UNROLLED else "F")
+    is_mid_sized = 10 <= len(matrix) <= LARGEST_UNROLLED
+    return np.asarray(matrix, order="F" if is_mid_sized == backward else "C")
 
 
 def scratch(n: int) -> Floats:

@@ -8,13 +8,7 @@ from collections.abc import Sized
 
 import numpy as np
 
-from hmmbook.algorithms.compiling import (
-    Floats,
-    Ints,
-    kernel,
-    scratch,
-    summing_kernel,
-)
+from hmmbook.algorithms.compiling import Floats, Ints, kernel, scratch, summing_kernel
 
 # Weights are rescaled only when their total falls this low, which saves a log at most steps.
 RESCALE_BELOW = 1e-40
@@ -98,21 +92,20 @@ def scaled_forward(
 
 
 @kernel
-def log_sum_exp(terms: Floats) -> float:
-    """Return log(sum(exp(terms))) without leaving the range of floats."""
+def log_sum_exp(terms: Floats, n: int) -> float:
+    """Return log(sum(exp(terms))), for ``n`` terms, without leaving the range of floats."""
     largest = -np.inf
-    for term in terms:
-        largest = max(largest, term)
+    for i in range(n):
+        largest = max(largest, terms[i])
     total = 0.0
-    for term in terms:
-        if term > largest - 50.0:  # smaller terms vanish in the rounding
-            total += np.exp(term - largest)
-        elif term == largest:
+    for i in range(n):
+        if terms[i] > largest - 50.0:  # smaller terms vanish in the rounding
+            total += np.exp(terms[i] - largest)
+        elif terms[i] == largest:
             total += 1.0
     return largest + np.log(total)
 
 
-@kernel
 def log_forward(
     log_initial: Floats, log_transitions: Floats, log_table: Floats, rows: Ints, trellis: Floats
 ) -> Floats:
@@ -120,14 +113,29 @@ def log_forward(
 
     Unless ``trellis`` is empty, its row t receives log P(state | steps up to t).
     """
-    n = len(log_initial)
     log_steps = np.full(len(rows), -np.inf)
-    log_alpha, predicted, terms = np.empty(n), log_initial.copy(), np.empty(n)
+    _log_forward(log_initial, log_transitions, log_table, rows, trellis, log_steps)
+    return log_steps
+
+
+@kernel
+def _log_forward(
+    log_initial: Floats,
+    log_transitions: Floats,
+    log_table: Floats,
+    rows: Ints,
+    trellis: Floats,
+    log_steps: Floats,
+) -> None:
+    n = len(log_initial)
+    log_alpha, predicted, terms = scratch(n), scratch(n), scratch(n)
+    for j in range(n):
+        predicted[j] = log_initial[j]
 
     for t in range(len(rows)):
         for j in range(n):
             log_alpha[j] = predicted[j] + log_table[rows[t], j]
-        log_steps[t] = log_sum_exp(log_alpha)
+        log_steps[t] = log_sum_exp(log_alpha, n)
         if log_steps[t] == -np.inf:
             break
         for j in range(n):
@@ -137,5 +145,4 @@ def log_forward(
         for j in range(n):
             for i in range(n):
                 terms[i] = log_alpha[i] + log_transitions[i, j]
-            predicted[j] = log_sum_exp(terms)
-    return log_steps
+            predicted[j] = log_sum_exp(terms, n)

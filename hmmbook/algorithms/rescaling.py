@@ -17,13 +17,14 @@ def _shift(log_table: Floats, row: int, n: int) -> float:
 
 
 @kernel
-def subtract_row_maxima(states: Sized, log_table: Floats, rows: Ints, bounds: Ints) -> Floats:
+def subtract_row_maxima(
+    states: Sized, log_table: Floats, rows: Ints, bounds: Ints, removed: Floats
+) -> None:
     """Shift each row, in place, so that its best state has log-likelihood 0.
 
     A density can be 1e6 or 1e-900, but only its ratio between states affects inference.
-    Return what must be added back to each sequence's log-likelihood.
+    ``removed`` receives what must be added back to each sequence's log-likelihood.
     """
-    removed = np.empty(len(bounds) - 1)
     for s in range(len(removed)):
         total = 0.0
         for t in range(bounds[s], bounds[s + 1]):
@@ -34,7 +35,6 @@ def subtract_row_maxima(states: Sized, log_table: Floats, rows: Ints, bounds: In
         shift = _shift(log_table, row, len(states))
         for j in range(len(states)):
             log_table[row, j] -= shift
-    return removed
 
 
 @kernel

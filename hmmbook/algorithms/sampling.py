@@ -7,7 +7,7 @@ from hmmbook.algorithms.compiling import Floats, Ints, kernel
 
 def cumulative(probs: Floats) -> Floats:
     """Return running sums along each row, ending on exactly 1 so that no draw falls past them."""
-    sums = np.cumsum(np.atleast_2d(probs), axis=1)
+    sums = np.cumsum(np.ascontiguousarray(np.atleast_2d(probs)), axis=1)
     return sums / sums[:, -1:]
 
 
@@ -23,24 +23,22 @@ def _pick(sums: Floats, row: int, uniform: float) -> int:
 
 
 @kernel
-def draw_states(initial_sums: Floats, transition_sums: Floats, uniforms: Floats) -> Ints:
+def draw_states(
+    initial_sums: Floats, transition_sums: Floats, uniforms: Floats, states: Ints
+) -> None:
     """Walk the chain, spending one uniform number on each step."""
-    states = np.empty(len(uniforms), np.int64)
     for t in range(len(uniforms)):
         if t == 0:
             states[t] = _pick(initial_sums, 0, uniforms[t])
         else:
             states[t] = _pick(transition_sums, states[t - 1], uniforms[t])
-    return states
 
 
 @kernel
-def draw_symbols(emission_sums: Floats, states: Ints, uniforms: Floats) -> Ints:
+def draw_symbols(emission_sums: Floats, states: Ints, uniforms: Floats, symbols: Ints) -> None:
     """Draw each step's symbol from the row of its state."""
-    symbols = np.empty(len(states), np.int64)
     for t in range(len(states)):
         symbols[t] = _pick(emission_sums, states[t], uniforms[t])
-    return symbols
 
 
 def closed_groups(transitions: Floats) -> list[Ints]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -24,6 +25,11 @@ def in_shares(work: Callable[[Ints], Floats], bounds: Ints, n_states: int) -> Fl
     cuts = np.searchsorted(bounds, np.arange(1, n_threads) * bounds[-1] // n_threads).tolist()
     edges = sorted({0, *cuts, len(bounds) - 1})
     first, *others = (bounds[start : stop + 1] for start, stop in pairwise(edges))
-    with ThreadPoolExecutor(MAX_THREADS) as pool:
-        running = pool.map(work, others)
-        return np.concatenate([work(first), *running])
+    running = _pool(os.getpid()).map(work, others)
+    return np.concatenate([work(first), *running])
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Keep threads for the next call. A forked process inherits none, so it gets its own pool."""
+    return ThreadPoolExecutor(MAX_THREADS - 1, "hmmbook")

@@ -74,27 +74,37 @@ def best_scores(
 
 
 @kernel
+def best_state(states: Sized, scores: Floats) -> int:
+    """Return the state with the highest score. Ties go to the lowest state."""
+    n = len(states)
+    best = scores[0]
+    for i in range(1, n):
+        best = larger(scores[i], best)
+    for i in range(n - 1):
+        if scores[i] >= best - TIE:
+            return i
+    return n - 1
+
+
+@kernel
 def trace_back(
     states: Sized, log_transitions: Floats, delta: Floats, path: Ints, stop: int
 ) -> None:
-    """Fill ``path[:stop]``, last step first, with the best way into the state that follows.
-
-    Ties go to the lowest state.
-    """
+    """Fill ``path[:stop]``, last step first, with the best way into the state that follows."""
     n = len(states)
-    scores = scratch(n)
-    state = path[stop] if stop < len(path) else 0
+    scores, onward = scratch(n), scratch(n)
+    state = path[stop] if stop < len(path) else -1
+    for i in range(n):
+        onward[i] = log_transitions[i, state] if state >= 0 else 0.0
+
     for t in range(stop - 1, -1, -1):
-        best = -np.inf
         for i in range(n):
-            scores[i] = delta[t, i]
-            if t + 1 < len(path) and scores[i] > -np.inf:
-                scores[i] += log_transitions[i, state]
-            best = larger(scores[i], best)
-        state = 0
-        while scores[state] < best - TIE:
-            state += 1
-        path[t] = state
+            scores[i] = delta[t, i] + onward[i]
+        path[t] = best = best_state(states, scores)
+        if best != state:  # most steps stay, and then need not wait for the step that follows
+            state = best
+            for i in range(n):
+                onward[i] = log_transitions[i, state]
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from hmmbook.algorithms.baum_welch import FLOOR, count_emissions
+from hmmbook.algorithms.baum_welch import FLOOR, count_emissions, reestimate
 from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.algorithms.sampling import draw_symbols
 from hmmbook.checks import finite_array, warn
@@ -19,11 +19,20 @@ from hmmbook.sequences import Observations
 class SymbolProbabilities(Probabilities):
     """The emission matrix, also laid out as the kernels read it: one row per symbol."""
 
-    def __init__(self, name: str, values: Floats) -> None:
-        self.name, self.values = name, values
-        self.table = np.empty((values.shape[1] + 1, len(values)))
-        self.table[:-1] = values.T
-        self.table[-1] = 1.0  # the row for a missing step
+    def __init__(self, name: str, values: Floats, table: Floats | None = None) -> None:
+        if table is None:
+            table = np.empty((values.shape[1] + 1, len(values)))
+            table[:-1] = values.T
+        table[-1] = 1.0  # the row for a missing step
+        self.name, self.values, self.table = name, values, table
+
+    def recounted(self, rows: Ints, weights: Floats, pseudocount: float = 0.0) -> Self:
+        """Return what fits the weights best, counting them straight into the new table."""
+        table = np.zeros(self.table.shape)
+        count_emissions(weights, rows, table)
+        values = table[:-1].T
+        reestimate(values, pseudocount, self.values)
+        return type(self)(self.name, values, table)
 
     @cached_property
     def log_table(self) -> Floats:
@@ -84,11 +93,12 @@ class Categorical(EmissionFamily):
 
     def fit(self, values: Ints, weights: Floats) -> None:
         """Give each symbol its share of each state's weight."""
-        self._matrix = self._matrix.refitted(self._counts(values, weights))
+        self._matrix = self._matrix.recounted(values, weights)
 
     def sample(self, states: Ints, rng: np.random.Generator) -> Ints:
         """Draw a symbol code for each state."""
-        drawn = draw_symbols(self._matrix.sums, states, rng.random(len(states)))
+        drawn = np.empty(len(states), np.int64)
+        draw_symbols(self._matrix.sums, states, rng.random(len(states)), drawn)
         return drawn if self._labels.codes_are_positions else self._labels.codes[drawn]
 
     def count_parameters(self) -> int:
@@ -98,11 +108,6 @@ class Categorical(EmissionFamily):
     def _set(self, probs: Any, n_states: int) -> None:
         shape = (n_states, len(self._labels))
         self._matrix = SymbolProbabilities.given("emission_probs", probs, shape)
-
-    def _counts(self, rows: Ints, weights: Floats) -> Floats:
-        counts = np.zeros((len(self._labels.names), weights.shape[1]))
-        count_emissions(weights, rows, counts)
-        return counts.T
 
     def _with(self, matrix: SymbolProbabilities) -> Self:
         new = object.__new__(type(self))
@@ -130,7 +135,7 @@ class Categorical(EmissionFamily):
         return self._matrix.log_table.copy()
 
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
-        return self._with(self._matrix.refitted(self._counts(data.rows, gamma), pseudocount))
+        return self._with(self._matrix.recounted(data.rows, gamma, pseudocount))
 
     def _redrawn(self, rng: np.random.Generator) -> Self:
         return self._with(self._matrix.redrawn(rng))

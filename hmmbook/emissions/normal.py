@@ -69,10 +69,17 @@ def log_densities(points: Floats, means: Floats, covariances: Floats) -> Floats:
 
 
 @summing_kernel
-def _moments(dims: Sized, points: Floats, weights: Floats, centers: Floats) -> tuple[Any, Any, Any]:
-    """Return each state's weighted sums of 1, of (x - center) and of its outer product."""
+def _add_moments(
+    dims: Sized,
+    points: Floats,
+    weights: Floats,
+    centers: Floats,
+    totals: Floats,
+    first: Floats,
+    second: Floats,
+) -> None:
+    """Add up each state's weighted sums of 1, of (x - center) and of its outer product."""
     n, n_dims = len(centers), len(dims)
-    totals, first, second = np.zeros((n, 1)), np.zeros((n, n_dims)), np.zeros((n, n_dims, n_dims))
     for start in range(0, len(points), BLOCK):
         x, w = points[start : start + BLOCK], weights[start : start + BLOCK]
         for i in range(n):
@@ -87,14 +94,15 @@ def _moments(dims: Sized, points: Floats, weights: Floats, centers: Floats) -> t
                     second[i, e, d] = second[i, d, e] = second[i, d, e] + square
                 first[i, d] += linear
             totals[i, 0] += total
-    return totals, first, second
 
 
 def _complete_fit(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Measure spread around a first estimate of the mean, so that no offset costs digits."""
     points, weights = np.ascontiguousarray(points), np.ascontiguousarray(weights)
     rough = weights.T @ points / total_by_state(weights)[:, None]
-    totals, first, second = _moments(sized(points.shape[1]), points, weights, rough)
+    n, n_dims = rough.shape
+    totals, first, second = np.zeros((n, 1)), np.zeros((n, n_dims)), np.zeros((n, n_dims, n_dims))
+    _add_moments(sized(n_dims), points, weights, rough, totals, first, second)
     error = first / totals
     means = rough + error
     rounding = (means - rough) - error

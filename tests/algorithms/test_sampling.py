@@ -26,7 +26,8 @@ def test_draws_agree_with_searchsorted_at_the_very_edges(width):
     probs = np.concatenate([[0], np.full(width, 1 / width), [0]])
     sums = cumulative(probs)
     uniforms = np.concatenate([[0, np.nextafter(1, 0)], sums[0, sums[0] < 1]])
-    drawn = draw_symbols(sums, np.zeros(len(uniforms), np.int64), uniforms)
+    states, drawn = np.zeros((2, len(uniforms)), np.int64)
+    draw_symbols(sums, states, uniforms, drawn)
     assert drawn.tolist() == np.searchsorted(sums[0], uniforms, side="right").tolist()
     assert (probs[drawn] > 0).all()
 
