@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from hmmbook.algorithms.compiling import Floats
+from hmmbook.algorithms.compiling import Floats, brief_kernel
 
 MAX_ARRAY_GB = 16
+LARGEST_FLOAT = float(np.finfo(float).max)
 _PACKAGE = str(Path(__file__).parent)
 
 
@@ -42,6 +43,24 @@ def finite_array(name: str, values: Any) -> Floats:
         raise ValueError(f"{name} must hold numbers, in rows of equal length: {error}") from None
     require_all(name, array, np.isfinite(array), "Every entry must be a finite number.")
     return array
+
+
+def writable_floats(values: Any) -> Floats:
+    """Return an array of the one kind that kernels are compiled for, copying only if need be."""
+    array = np.asarray(values, float, order="C")
+    return array if array.flags.writeable else array.copy()
+
+
+@brief_kernel
+def all_within(values: Any, low: float, high: float) -> bool:
+    """Say whether a flat array lies from ``low`` to ``high``, with no NaN.
+
+    NumPy would take several calls and temporary arrays, which is most of a short sequence's time.
+    """
+    inside = True
+    for t in range(len(values)):
+        inside &= (values[t] >= low) & (values[t] <= high)
+    return inside
 
 
 def require_all(name: str, array: Floats, is_right: Any, mend: str) -> None:

@@ -17,6 +17,7 @@ from hmmbook.sequences import Observations
 
 UNWANTED = np.empty((0, 0))  # tells a kernel not to store that result
 LOG_SMALLEST, LOG_LARGEST = math.log(np.finfo(float).tiny), math.log(np.finfo(float).max)
+_exp = np.errstate(under="ignore")(np.exp)
 
 
 class ImpossibleSequenceError(ValueError):
@@ -52,8 +53,7 @@ def shifted_table(model: Parameters, data: Observations, logs: bool) -> tuple[Fl
     removed = np.empty(len(data.layout.bounds) - 1)
     subtract_row_maxima(sized(model.n_states), table, rows, data.layout.bounds, removed)
     if not logs:
-        with np.errstate(under="ignore"):
-            np.exp(table, out=table)
+        _exp(table, table)
     return table, rows, removed
 
 
@@ -63,7 +63,8 @@ def require_trellis(length: int, n: int) -> None:
 
 
 def _total(log_likelihoods: Floats, removed: Any) -> float:
-    return math.fsum((log_likelihoods if removed is None else log_likelihoods + removed).tolist())
+    terms = log_likelihoods.tolist()
+    return math.fsum(terms if removed is None else terms + removed.tolist())
 
 
 def _scaled_passes(

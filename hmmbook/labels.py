@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from hmmbook.algorithms.compiling import Ints, brief_kernel
-from hmmbook.checks import whole_number
+from hmmbook.algorithms.compiling import Ints
+from hmmbook.checks import all_within, whole_number
 
 INT64 = np.dtype(np.int64)
 MAX_LABELS = 10_000_000
@@ -42,14 +42,6 @@ def in_order(values: Any, *axes: list[Any]) -> Any:
         if isinstance(names[0], str) and len(own) == len(names) and set(own) == set(names):
             values = values.take([own.get_loc(name) for name in names], axis=axis)
     return values
-
-
-@brief_kernel
-def _all_below(codes: Ints, stop: int) -> bool:
-    outside = False
-    for t in range(len(codes)):
-        outside |= (codes[t] < 0) | (codes[t] >= stop)
-    return not outside
 
 
 def _read_names(argument: str, labels: Any) -> list[Any]:
@@ -120,7 +112,7 @@ class Labels:
             is_usable = steps.dtype is INT64 and steps.flags.carray
             if (is_usable or steps.dtype.kind in "iub") and self._takes_positions:
                 codes = steps if is_usable else steps.astype(INT64)
-                if _all_below(codes, len(self.names)):
+                if all_within(codes, 0, len(self.names) - 1):
                     return codes
             if steps.dtype.kind in "iubf":
                 distinct = np.unique(steps)

@@ -1,17 +1,19 @@
 """From whatever the user passes as sequences to flat arrays that the kernels can trust."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from hmmbook.algorithms.compiling import Floats, Ints
-from hmmbook.checks import warn
+from hmmbook.checks import all_within, warn, writable_floats
 from hmmbook.labels import Labels, Place, is_missing
 
 MAX_MAGNITUDE = 1e100  # squares of larger measurements could overflow
+MANY = 50  # sequences
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,11 @@ class Layout:
 
     bounds: Ints
     several: bool
+
+    @property
+    def lengths(self) -> Ints:
+        """The number of steps in each sequence."""
+        return self.bounds[1:] - self.bounds[:-1]
 
     def place(self, index: int) -> str:
         """Describe the position of a step for an error message."""
@@ -30,9 +37,9 @@ class Layout:
         """Hand back per-step results in the form that the sequences came in."""
         if not self.several:
             return per_step
-        lengths = np.diff(self.bounds)
-        if isinstance(per_step, np.ndarray) and (lengths == lengths[0]).all():
-            return list(per_step.reshape(len(lengths), lengths[0], *per_step.shape[1:]))  # quicker
+        count, length = len(self.bounds) - 1, self.bounds[1]
+        if count > MANY and isinstance(per_step, np.ndarray) and (self.lengths == length).all():
+            return list(per_step.reshape(count, length, *per_step.shape[1:]))  # quicker than slices
         return [per_step[start:stop] for start, stop in pairwise(self.bounds.tolist())]
 
 
@@ -132,7 +139,7 @@ def join(data: Any, n_dims: int = 1, labels: Labels | None = None) -> tuple[Any,
     if steps is None:
         lists = (part if isinstance(part, list) else part.tolist() for part in data)
         steps = list(chain.from_iterable(lists))
-    bounds = np.cumsum(np.fromiter(chain([0], map(len, data)), np.int64, len(data) + 1))
+    bounds = np.fromiter(accumulate(map(len, data), initial=0), np.int64, len(data) + 1)
     return steps, Layout(bounds, several=True)
 
 
@@ -154,7 +161,7 @@ def _step_shape(n_dims: int) -> tuple[int, ...]:
 def warn_of_single_steps(layout: Layout) -> None:
     """A column that went through ``tolist`` looks like many sequences of one step."""
     bounds = layout.bounds
-    if layout.several and bounds[-1] == len(bounds) - 1 and (np.diff(bounds) == 1).all():
+    if layout.several and bounds[-1] == len(bounds) - 1 and (layout.lengths == 1).all():
         warn(
             "Every sequence in this list has one step, so no transition is seen. "
             "If it is one sequence, flatten it: [a, b, c] and not [[a], [b], [c]]."
@@ -164,7 +171,7 @@ def warn_of_single_steps(layout: Layout) -> None:
 def read_states(states: Any, labels: Labels, layout: Layout, argument: str) -> Ints:
     """Return the position of the state given for each step, or N for ``None``."""
     steps, own = join(states, labels=labels)
-    have, need = np.diff(own.bounds), np.diff(layout.bounds)
+    have, need = own.lengths, layout.lengths
     if len(have) != len(need):
         raise ValueError(
             f"{argument} holds {len(have)} sequence(s) but the observations hold {len(need)}. "
@@ -181,16 +188,18 @@ def read_states(states: Any, labels: Labels, layout: Layout, argument: str) -> I
 
 def read_numbers(steps: Any, n_dims: int, place: Place) -> Floats:
     """Return measurements as floats, T or T x D, with NaN for what is missing."""
-    shape = (len(steps), *_step_shape(n_dims))
+    shape = (len(steps), n_dims) if n_dims > 1 else len(steps)
     if isinstance(steps, np.ndarray) and steps.dtype.kind in "cmM":
         raise ValueError(f"Steps must be real numbers, but from {place(0)} they are {steps.dtype}.")
     try:
-        numbers = np.require(steps, float, ["C", "W"]).reshape(shape)
+        numbers = writable_floats(steps).reshape(shape)
     except (TypeError, ValueError, OverflowError):
         numbers = np.empty(shape)
         for t, step in enumerate(steps):
             numbers[t] = _read_step(step, n_dims, place, t)
 
+    if all_within(numbers.ravel(), -MAX_MAGNITUDE, MAX_MAGNITUDE):
+        return numbers
     too_large = np.abs(numbers) > MAX_MAGNITUDE
     if too_large.any():
         where = tuple(np.argwhere(too_large)[0])
@@ -199,6 +208,11 @@ def read_numbers(steps: Any, n_dims: int, place: Place) -> Floats:
             f"within {MAX_MAGNITUDE:g} of zero. Use None or NaN for a step that is missing."
         )
     return numbers
+
+
+def is_complete(numbers: Floats) -> bool:
+    """Say whether no entry is missing."""
+    return all_within(numbers.ravel(), -math.inf, math.inf)
 
 
 def _read_step(step: Any, n_dims: int, place: Place, t: int) -> Any:

@@ -1,11 +1,10 @@
 """Baum-Welch: alternate the E-step and the M-step, from one start or from several."""
 
-from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from hmmbook.algorithms.baum_welch import count_starts
 from hmmbook.algorithms.compiling import Floats
 from hmmbook.checks import non_negative, warn, whole_number
 from hmmbook.parameters import Parameters
+from hmmbook.progress import progress_bar
 from hmmbook.sequences import Observations
 
 TIE = 1e-9  # starts this close, relatively, count as equal, so every CPU picks the same winner
@@ -23,7 +23,6 @@ FALL = (
     "{fall:.3g}. Either the emission family's fit does not maximize its log_probs, or the fit "
     "has reached the limits of rounding."
 )
-Item = TypeVar("Item")
 
 
 @dataclass
@@ -75,15 +74,6 @@ class Settings:
         self.pseudocount = non_negative("pseudocount", self.pseudocount)
 
 
-def progress_bar(items: Iterable[Item], total: int, unit: str, progress: bool) -> Iterable[Item]:
-    """Show a bar once the work has taken two seconds. ``TQDM_DISABLE=1`` turns all bars off."""
-    if not progress:
-        return items
-    from tqdm import tqdm
-
-    return tqdm(items, total=total, unit=unit, delay=2, leave=False)
-
-
 def started(model: Parameters, data: Observations, rng: np.random.Generator) -> Parameters:
     """Return parameters that training can start from."""
     require_observations(data)
@@ -126,8 +116,7 @@ def baum_welch(
     result = TrainingResult([score], False, [before], _warnings=_identical_states(model, data))
 
     updates = range(1, settings.n_iterations + 1)
-    is_long = gamma.size * len(updates) > 1000  # or else making the bar would be most of the work
-    for update in progress_bar(updates, len(updates), "update", progress and is_long):
+    for update in progress_bar(updates, len(updates), "update", progress):
         candidate = maximize(model, data, gamma, moves, pseudocount)
         if update < settings.n_iterations:
             moves = np.empty(square)
@@ -196,14 +185,18 @@ def _identical_states(model: Parameters, data: Observations) -> list[str]:
     """Warn of two states that emit alike and move on alike, which EM can hardly tell apart."""
     if data.known is not None:
         return []
-    alike: dict[bytes, list[int]] = {}
-    parameters = model.emissions._parameters().values()
-    for state in range(model.n_states):
-        emits = b"".join([value[state].tobytes() for value in parameters])
-        alike.setdefault(emits, []).append(state)
-    if len(alike) == model.n_states:
+    n, emits = model.n_states, [b""] * model.n_states
+    for value in model.emissions._parameters().values():
+        raw = value.tobytes()
+        size = len(raw) // n
+        for state in range(n):
+            emits[state] += raw[state * size : (state + 1) * size]
+    if len(set(emits)) == n:
         return []
 
+    alike: dict[bytes, list[int]] = {}
+    for state in range(n):
+        alike.setdefault(emits[state], []).append(state)
     initial, moves = model.initial.values, model.transitions.values
     nothing_changes = len(alike) == 1 and np.allclose(initial @ moves, initial)
     for group in alike.values():

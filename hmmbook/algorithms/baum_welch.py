@@ -16,6 +16,18 @@ def total_by_state(gamma: Floats) -> Floats:
 
 
 @brief_kernel
+def all_have_evidence(gamma: Floats) -> bool:
+    """Say whether every state gets some weight. The first few steps usually settle it."""
+    for i in range(gamma.shape[1]):
+        for t in range(len(gamma)):
+            if gamma[t, i] > NO_EVIDENCE:
+                break
+        else:
+            return False
+    return True
+
+
+@brief_kernel
 def count_starts(gamma: Floats, bounds: Ints, counts: Floats) -> None:
     """Add gamma at the first steps to ``counts``: how often a sequence began in each state."""
     for s in range(len(bounds) - 1):

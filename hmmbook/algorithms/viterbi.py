@@ -127,6 +127,14 @@ def _decode_each(
             trace_back(states, log_transitions, delta, path[start:stop], stop - start)
 
 
+@kernel
+def _longest(bounds: Ints) -> int:
+    longest = 0
+    for s in range(len(bounds) - 1):
+        longest = max(longest, bounds[s + 1] - bounds[s])
+    return longest
+
+
 def viterbi(
     log_initial: Floats, log_transitions: Floats, log_table: Floats, rows: Ints, bounds: Ints
 ) -> tuple[Ints, Floats]:
@@ -137,7 +145,7 @@ def viterbi(
     n, path = len(log_initial), np.empty(len(rows), np.int64)
 
     def decode(share: Ints) -> Floats:
-        delta = np.empty((len(rows) if len(bounds) <= 2 else np.diff(share).max(), n))
+        delta = np.empty((_longest(share), n))
         log_probs = np.empty(len(share) - 1)
         _decode_each(
             sized(n), log_initial, log_transitions, log_table, rows, share, delta, path, log_probs

@@ -6,12 +6,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from hmmbook.algorithms.baum_welch import NO_EVIDENCE, total_by_state
+from hmmbook.algorithms.baum_welch import NO_EVIDENCE, all_have_evidence, total_by_state
 from hmmbook.algorithms.compiling import Floats, Ints
-from hmmbook.checks import finite_array
+from hmmbook.checks import LARGEST_FLOAT, all_within, finite_array, writable_floats
 from hmmbook.emissions.starting import MAX_START_STEPS, rough_weights
 from hmmbook.labels import Labels, Place
-from hmmbook.sequences import Observations, read_numbers
+from hmmbook.sequences import Observations, is_complete, read_numbers
+
+FLOAT = np.dtype(float)
 
 
 class EmissionFamily(ABC):
@@ -81,49 +83,65 @@ class EmissionFamily(ABC):
         return {name: getattr(self, name) for name in self.parameter_names}
 
     def _is_ready(self) -> bool:
-        return all(value is not None for value in self._parameters().values())
+        for name in self.parameter_names:  # noqa: SIM110 (a generator takes four times as long)
+            if getattr(self, name) is None:
+                return False
+        return True
 
     def _copy(self) -> Self:
         return copy.deepcopy(self)
 
+    def _copy_to_fit(self) -> Self:
+        """Return a copy on which ``fit`` can be called with no effect on this one."""
+        return self._copy()
+
+    def _shallow_copy(self) -> Self:
+        new = object.__new__(type(self))
+        new.__dict__ = self.__dict__.copy()
+        return new
+
     def _check(self, n_states: int) -> None:
         """Check the parameters as they now stand, and make arrays of them."""
-        for name, value in self._parameters().items():
-            if value is None:
+        for name in self.parameter_names:
+            array = getattr(self, name)
+            if array is None:
                 continue
-            array = finite_array(name, value)
-            if array.shape[:1] != (n_states,):
+            is_float_array = type(array) is np.ndarray and array.dtype == FLOAT
+            if not (is_float_array and all_within(array.ravel(), -LARGEST_FLOAT, LARGEST_FLOAT)):
+                array = finite_array(name, array)
+                setattr(self, name, array)
+            if not array.ndim or len(array) != n_states:
                 raise ValueError(
                     f"{name} has shape {array.shape} but needs one entry for each of the "
                     f"{n_states} states."
                 )
-            if not (isinstance(value, np.ndarray) and value.dtype == float):
-                setattr(self, name, array)
 
     def _encode(self, steps: Any, place: Place) -> tuple[Any, Ints]:
         """Return the ``values`` and ``rows`` of :class:`Observations`."""
         numbers = read_numbers(steps, self.n_dims, place)
-        missing = np.isnan(numbers) if self.n_dims == 1 else np.isnan(numbers).all(axis=1)
-        if not missing.any():
+        if is_complete(numbers):
             return numbers, np.arange(len(numbers))
+        missing = np.isnan(numbers) if self.n_dims == 1 else np.isnan(numbers).all(axis=1)
         values = numbers[~missing]
         return values, np.where(missing, len(values), np.cumsum(~missing) - 1)
 
     def _log_table(self, data: Observations, n_states: int) -> Floats:
         """Return a new table of log-likelihoods, with a row of zeros if a step is missing."""
-        table = np.require(self.log_probs(data.values), float, ["C", "W"])
+        table = writable_floats(self.log_probs(data.values))
         if table.shape != (shape := (len(data.values), n_states)):
             raise ValueError(
                 f"{type(self).__name__}.log_probs must return one row per value and one column "
                 f"per state, {shape}, but it returned shape {table.shape}."
             )
-        if table.size and not table.max() < np.inf:
+        if not all_within(table.ravel(), -np.inf, LARGEST_FLOAT):
             value = data.values[np.argwhere(~(table < np.inf))[0, 0]]
             raise ValueError(
                 f"{type(self).__name__}.log_probs gave NaN or +inf for the value {value}. "
                 "Check the parameters, and return -inf for a value that cannot occur."
             )
-        return table if data.observed.all() else np.vstack([table, np.zeros(n_states)])
+        if all_within(data.rows, 0, len(table) - 1):
+            return table
+        return np.vstack([table, np.zeros(n_states)])
 
     def _weights(self, data: Observations, gamma: Floats) -> Floats:
         """Return the weight that each state gives to each of ``data.values``."""
@@ -131,12 +149,13 @@ class EmissionFamily(ABC):
 
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
         """Return a fitted copy, in which states that got no data are as they were."""
-        weights = self._weights(data, gamma)
+        weights, new = self._weights(data, gamma), self._copy_to_fit()
+        if all_have_evidence(weights):
+            new._fit_and_check(data.values, weights)
+            return new
+
         idle = total_by_state(weights) <= NO_EVIDENCE
-        if idle.any():
-            weights = np.where(idle, 1.0, weights)  # spares fit a division by zero
-        new = self._copy()
-        new._fit_and_check(data.values, weights)
+        new._fit_and_check(data.values, np.where(idle, 1.0, weights))  # spares a division by zero
         for name, old in self._parameters().items():
             if old is not None:
                 getattr(new, name)[idle] = old[idle]

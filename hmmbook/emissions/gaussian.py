@@ -1,14 +1,15 @@
 """Emissions that are measurements, in one dimension or several."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from hmmbook.algorithms.baum_welch import total_by_state
 from hmmbook.algorithms.compiling import Floats, Ints
-from hmmbook.checks import finite_array, require_all, whole_number
+from hmmbook.checks import finite_array, whole_number, writable_floats
 from hmmbook.emissions import normal
 from hmmbook.emissions.family import EmissionFamily
+from hmmbook.emissions.normal_fit import weighted_fit
+from hmmbook.emissions.variance_floor import hold_at_floor
 
 
 class Gaussian(EmissionFamily):
@@ -59,12 +60,10 @@ class Gaussian(EmissionFamily):
 
     def fit(self, values: Floats, weights: Floats) -> None:
         """Set each state's mean and covariance to the weighted ones of the data."""
-        points = self._as_rows(values)
+        points, weights = self._as_rows(values), writable_floats(weights)
         old = self._full() if self._is_ready() else None
-        means, covariances = normal.weighted_fit(points, weights, old)
-        floor = normal.variance_floor(points, total_by_state(weights), means, covariances)
-        covariances, held = normal.hold_above(covariances, floor, old[1] if old else None)
-        self._collapsed = tuple(np.flatnonzero(held).tolist())
+        means, covariances = weighted_fit(points, weights, old)
+        self._collapsed = hold_at_floor(points, weights, means, covariances, old and old[1])
         self.means = means.ravel() if self.n_dims == 1 else means
         self.covariances = covariances.ravel() if self.n_dims == 1 else covariances
 
@@ -72,7 +71,7 @@ class Gaussian(EmissionFamily):
         """Draw a measurement for each state."""
         means, covariances = self._full()
         noise = rng.standard_normal((len(states), self.n_dims))
-        roots = np.linalg.cholesky(covariances)
+        roots = normal.square_roots(covariances)
         drawn = means.take(states, axis=0)
         for d in range(self.n_dims):
             drawn += roots[:, :, d].take(states, axis=0) * noise[:, d, None]
@@ -83,12 +82,15 @@ class Gaussian(EmissionFamily):
         return len(self.means) * (self.n_dims + self.n_dims * (self.n_dims + 1) // 2)
 
     def _as_rows(self, values: Floats) -> Floats:
-        return np.asarray(values, float).reshape(-1, self.n_dims)
+        return writable_floats(values).reshape(-1, self.n_dims)
 
     def _full(self) -> tuple[Floats, Floats]:
         """Return the parameters as N x D and N x D x D, even when D is 1."""
         d = self.n_dims
         return self.means.reshape(-1, d), self.covariances.reshape(-1, d, d)
+
+    def _copy_to_fit(self) -> Self:
+        return self._shallow_copy() if type(self) is Gaussian else self._copy()
 
     def _centers(self) -> Floats | None:
         return self.means
@@ -107,15 +109,5 @@ class Gaussian(EmissionFamily):
                 )
             setattr(self, name, value.ravel())
 
-        if self.covariances is None:
-            return
-        if d == 1:
-            positive = self.covariances > 0
-            require_all("covariances", self.covariances, positive, "A variance must be positive.")
-            return
-        for state, covariance in enumerate(self.covariances):
-            if not normal.is_covariance(covariance):
-                raise ValueError(
-                    f"covariances[{state}] is {covariance.tolist()}. A covariance matrix must be "
-                    "symmetric and positive definite."
-                )
+        if self.covariances is not None:
+            normal.square_roots(self.covariances.reshape(-1, d, d))  # raises if there are none

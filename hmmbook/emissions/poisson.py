@@ -1,17 +1,61 @@
 """Emissions that are counts."""
 
+import math
 from typing import Any, Self
 
 import numpy as np
 
 from hmmbook.algorithms.baum_welch import FLOOR, count_emissions
-from hmmbook.algorithms.compiling import Floats, Ints
-from hmmbook.checks import finite_array, require_all
+from hmmbook.algorithms.compiling import Floats, Ints, kernel, scratch
+from hmmbook.checks import all_within, finite_array, require_all, writable_floats
 from hmmbook.emissions.family import EmissionFamily
 from hmmbook.labels import Place
 from hmmbook.sequences import Observations, read_numbers
 
 MAX_COUNT = 1e12  # beyond this, rounding swamps the log-probabilities
+SPARE_ROWS = 100  # listing this many counts that never occur is quicker than sorting
+
+
+@kernel
+def _fill_log_probs(counts: Floats, rates: Floats, table: Floats) -> None:
+    log_rates = scratch(len(rates))
+    for i in range(len(rates)):
+        log_rates[i] = np.log(rates[i])
+    for t in range(len(counts)):
+        log_factorial = math.lgamma(counts[t] + 1)
+        for i in range(len(rates)):
+            log_power = counts[t] * log_rates[i] if counts[t] else 0.0  # 0 ** 0 is 1
+            table[t, i] = log_power - rates[i] - log_factorial
+
+
+@kernel
+def _refit(counts: Floats, weights: Floats, rates: Floats) -> None:
+    """Set each rate to its weighted mean. Only a rate that was zero is zero afterward."""
+    for i in range(len(rates)):
+        total = weighted = 0.0
+        for t in range(len(counts)):
+            total += weights[t, i]
+            weighted += weights[t, i] * counts[t]
+        if rates[i] > 0:
+            rates[i] = max(weighted / total, min(rates[i], FLOOR))
+
+
+@kernel
+def _as_rows(counts: Floats, rows: Ints) -> tuple[int, int]:
+    """Fill ``rows`` with the counts as integers. A missing step gets the largest count plus 1.
+
+    Return that number, and the first step that holds no count or else -1.
+    """
+    stop = 0
+    for t in range(len(counts)):
+        count = counts[t]
+        if count < 0 or count > np.floor(count) or count > MAX_COUNT:
+            return stop, t
+        rows[t] = -1 if np.isnan(count) else int(count)
+        stop = max(stop, rows[t] + 1)
+    for t in range(len(rows)):
+        rows[t] = stop if rows[t] < 0 else rows[t]
+    return stop, -1
 
 
 class Poisson(EmissionFamily):
@@ -47,19 +91,19 @@ class Poisson(EmissionFamily):
 
     def log_probs(self, values: Floats) -> Floats:
         """Return log(rate ** count * exp(-rate) / count!) for each count and state."""
-        from scipy.special import gammaln, xlogy
-
-        counts = np.asarray(values)[:, None]
-        return xlogy(counts, self.rates) - self.rates - gammaln(counts + 1)
+        table = np.empty((len(values), len(self.rates)))
+        _fill_log_probs(writable_floats(values), writable_floats(self.rates), table)
+        return table
 
     def fit(self, values: Floats, weights: Floats) -> None:
         """Set each rate to the weighted mean of the counts."""
-        old = self.rates
-        if old is None:
-            old = np.full(weights.shape[1], FLOOR)
-            old[self._zero_states] = 0.0
-        means = values @ weights / weights.sum(axis=0)
-        self.rates = np.where(old > 0, np.maximum(means, np.minimum(old, FLOOR)), 0.0)
+        if self.rates is None:
+            rates = np.full(weights.shape[1], FLOOR)
+            rates[self._zero_states] = 0.0
+        else:
+            rates = np.array(self.rates, float)
+        _refit(writable_floats(values), writable_floats(weights), rates)
+        self.rates = rates
 
     def sample(self, states: Ints, rng: np.random.Generator) -> Ints:
         """Draw a count for each state."""
@@ -74,21 +118,24 @@ class Poisson(EmissionFamily):
         if self.rates is not None:
             if self.rates.ndim != 1:
                 raise ValueError(f"rates has shape {self.rates.shape} but must be a flat list.")
-            require_all("rates", self.rates, self.rates >= 0, "A rate cannot be negative.")
+            if not all_within(self.rates, 0.0, math.inf):
+                require_all("rates", self.rates, self.rates >= 0, "A rate cannot be negative.")
+
+    def _copy_to_fit(self) -> Self:
+        return self._shallow_copy() if type(self) is Poisson else self._copy()
 
     def _encode(self, steps: Any, place: Place) -> tuple[Any, Ints]:
         """Counts repeat, so steps with the same count share a row."""
         counts = read_numbers(steps, 1, place)
-        wrong = (counts < 0) | (counts > np.floor(counts)) | (counts > MAX_COUNT)
-        if wrong.any():
-            t = int(np.argmax(wrong))
+        rows = np.empty(len(counts), np.int64)
+        stop, t = _as_rows(counts, rows)
+        if t >= 0:
             raise ValueError(
                 f"The count at {place(t)} is {counts[t]}. Counts are whole numbers from 0 to "
                 f"{MAX_COUNT:g}. Use None for a step that is missing, or Gaussian for measurements."
             )
-        largest = np.fmax.reduce(counts, initial=0)
-        if largest < len(counts):
-            return np.arange(largest + 1), np.fmin(counts, largest + 1).astype(np.int64)
+        if stop <= len(counts) + SPARE_ROWS:
+            return np.arange(float(stop)), rows
         distinct, rows = np.unique(counts, return_inverse=True)  # NaN sorts last
         return distinct[~np.isnan(distinct)], rows
 

@@ -17,6 +17,7 @@ from hmmbook.evaluation.comparison import Candidate, Comparison
 from hmmbook.evaluation.held_out import encode, score_steps
 from hmmbook.inference import ImpossibleSequenceError
 from hmmbook.model import HiddenMarkovModel, Seed
+from hmmbook.progress import progress_bar
 from hmmbook.sequences import Layout, Observations, join
 
 
@@ -92,7 +93,7 @@ def compare_state_counts(
     spans = [*pairwise(cuts), (len(observed), len(observed))]  # the last fit holds nothing out
     jobs = [(n, *span) for n in counts for span in spans]
     running = map(fitter, jobs) if executor is None else executor.map(fitter, jobs)
-    fits = list(training.progress_bar(running, len(jobs), "fit", progress))
+    fits = list(progress_bar(running, len(jobs), "fit", progress))
 
     result = Comparison()
     for k, n in enumerate(counts):

@@ -8,12 +8,12 @@ from operator import length_hint
 import numpy as np
 
 from hmmbook.algorithms.viterbi import viterbi
+from hmmbook.progress import progress_bar
 from hmmbook.tagging.checks import as_training_sentences, as_words, in_order
 from hmmbook.tagging.lexicon import Lexicon
 from hmmbook.tagging.spelling import normalize
 from hmmbook.tagging.states import States
 from hmmbook.tagging.word_scores import WordScores
-from hmmbook.training import progress_bar
 
 MAX_WORD_STATES = 2000
 BATCH_WORDS = 1000  # Enough to spread the cost of a call, and few enough to keep its tables small.
