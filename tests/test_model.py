@@ -122,6 +122,17 @@ def test_edits_in_place_are_seen_and_checked(block):
             call(x)
 
 
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda m: pickle.loads(pickle.dumps(m))])
+def test_a_copy_of_a_trained_model_sees_its_own_edits_only(clone):
+    model, x = two_by_two(), [0, 1, 1]
+    model.train([0, 0, 1, 1, 0], 1, tol=None)
+    before = build(*arrays(model)).log_likelihood(x)
+    edited = clone(model)
+    edited.emission_probs[:] = 0.5
+    assert edited.log_likelihood(x) == pytest.approx(np.log(1 / 8))
+    assert model.log_likelihood(x) == before
+
+
 def test_labeled_tables_are_read_by_their_labels():
     states, symbols = ["Sunny", "Rainy"], ["Wet", "Dry"]
     _, A, B = arrays(two_by_two())

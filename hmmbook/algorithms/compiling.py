@@ -16,6 +16,8 @@ import numpy as np
 from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
+from hmmbook.algorithms.loading import QuickCache
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -26,7 +28,9 @@ LARGEST_UNROLLED = 20
 def kernel(function: Function, **options: Any) -> Function:
     """Compile a function with every rule of floating-point arithmetic kept."""
     options = {"nogil": True, "error_model": "numpy", "_nrt": False, **options}
-    return cast(Function, numba.njit(function, cache=True, **options))
+    compiled: Any = numba.njit(function, cache=True, **options)
+    compiled._cache = QuickCache(function)
+    return cast(Function, compiled)
 
 
 def brief_kernel(function: Function) -> Function:

@@ -10,7 +10,7 @@ from hmmbook.algorithms.baum_welch import FLOOR, count_emissions, reestimate
 from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.algorithms.sampling import draw_symbols
 from hmmbook.checks import finite_array, warn
-from hmmbook.emissions.family import EmissionFamily
+from hmmbook.emissions.family import EmissionFamily, read_weights
 from hmmbook.labels import Labels, Place
 from hmmbook.probabilities import Probabilities, log
 from hmmbook.sequences import Observations
@@ -93,7 +93,8 @@ class Categorical(EmissionFamily):
 
     def fit(self, values: Ints, weights: Floats) -> None:
         """Give each symbol its share of each state's weight."""
-        self._matrix = self._matrix.recounted(values, weights)
+        weights = read_weights(weights, len(values), self._matrix.values)
+        self._matrix = self._matrix.recounted(self._labels.positions[values], weights)
 
     def sample(self, states: Ints, rng: np.random.Generator) -> Ints:
         """Draw a symbol code for each state."""

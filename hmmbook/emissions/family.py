@@ -16,6 +16,18 @@ from hmmbook.sequences import Observations, is_complete, read_numbers
 FLOAT = np.dtype(float)
 
 
+def read_weights(weights: Any, n_values: int, per_state: Any) -> Floats:
+    """Check the weights given to ``fit`` against any parameter: kernels trust their shape."""
+    weights = writable_floats(weights)
+    n_states = weights.shape[-1] if per_state is None else len(per_state)
+    if weights.shape != (n_values, n_states):
+        raise ValueError(
+            f"weights has shape {weights.shape} but needs {n_values, n_states}: one row per value "
+            "and one column per state."
+        )
+    return weights
+
+
 class EmissionFamily(ABC):
     """Base class for the distributions that states emit from.
 

@@ -7,7 +7,7 @@ import numpy as np
 from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.checks import finite_array, whole_number, writable_floats
 from hmmbook.emissions import normal
-from hmmbook.emissions.family import EmissionFamily
+from hmmbook.emissions.family import EmissionFamily, read_weights
 from hmmbook.emissions.normal_fit import weighted_fit
 from hmmbook.emissions.variance_floor import hold_at_floor
 
@@ -60,7 +60,8 @@ class Gaussian(EmissionFamily):
 
     def fit(self, values: Floats, weights: Floats) -> None:
         """Set each state's mean and covariance to the weighted ones of the data."""
-        points, weights = self._as_rows(values), writable_floats(weights)
+        points = self._as_rows(values)
+        weights = read_weights(weights, len(points), self.means)
         old = self._full() if self._is_ready() else None
         means, covariances = weighted_fit(points, weights, old)
         self._collapsed = hold_at_floor(points, weights, means, covariances, old and old[1])
@@ -86,8 +87,8 @@ class Gaussian(EmissionFamily):
 
     def _full(self) -> tuple[Floats, Floats]:
         """Return the parameters as N x D and N x D x D, even when D is 1."""
-        d = self.n_dims
-        return self.means.reshape(-1, d), self.covariances.reshape(-1, d, d)
+        n, d = len(self.means), self.n_dims
+        return self.means.reshape(n, d), self.covariances.reshape(n, d, d)
 
     def _copy_to_fit(self) -> Self:
         return self._shallow_copy() if type(self) is Gaussian else self._copy()

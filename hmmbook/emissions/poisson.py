@@ -8,7 +8,7 @@ import numpy as np
 from hmmbook.algorithms.baum_welch import FLOOR, count_emissions
 from hmmbook.algorithms.compiling import Floats, Ints, kernel, scratch
 from hmmbook.checks import all_within, finite_array, require_all, writable_floats
-from hmmbook.emissions.family import EmissionFamily
+from hmmbook.emissions.family import EmissionFamily, read_weights
 from hmmbook.labels import Place
 from hmmbook.sequences import Observations, read_numbers
 
@@ -97,12 +97,13 @@ class Poisson(EmissionFamily):
 
     def fit(self, values: Floats, weights: Floats) -> None:
         """Set each rate to the weighted mean of the counts."""
+        weights = read_weights(weights, len(values), self.rates)
         if self.rates is None:
             rates = np.full(weights.shape[1], FLOOR)
             rates[self._zero_states] = 0.0
         else:
             rates = np.array(self.rates, float)
-        _refit(writable_floats(values), writable_floats(weights), rates)
+        _refit(writable_floats(values), weights, rates)
         self.rates = rates
 
     def sample(self, states: Ints, rng: np.random.Generator) -> Ints:

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 
 import numpy as np
@@ -18,7 +19,9 @@ def one_way():
     return build([1, 0], [[0.999, 0.001], [0, 1]], [[0.9, 0.1, 0], [0.1, 0.8, 0.1]], rng=0)
 
 
-@pytest.mark.parametrize("lengths", [[0, 30, 0, 7, 1, 50, 0, 0], [900, 2], [2, 900], [9] * 40])
+@pytest.mark.parametrize(
+    "lengths", [[0, 30, 0, 7, 1, 50, 0, 0], [900, 2], [2, 900], [9] * 60, [0] * 60, [9] * 59 + [8]]
+)
 def test_shared_work_gives_each_sequence_its_own_answer(lengths):
     model = one_way()
     needs_logs = np.repeat([0, 1, 0], [50, 400, 1000])
@@ -33,3 +36,13 @@ def test_an_impossible_sequence_in_a_later_share_is_named():
     for call in one_way().viterbi, one_way().posterior:
         with pytest.raises(ImpossibleSequenceError, match="step 0 of sequence 9"):
             call([[0, 1]] * 9 + [[2, 0]])
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_process_does_not_wait_for_its_parents_threads():
+    model, batch = one_way(), [[0, 1, 1, 2]] * 8
+    for _ in range(20):  # until every thread of the pool has started
+        expected = model.decode(batch)
+    with multiprocessing.get_context("fork").Pool(1) as child:
+        assert child.apply_async(model.decode, [batch]).get(timeout=60) == expected

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import binom
 
-from hmmbook import EmissionFamily, HiddenMarkovModel
+from hmmbook import Categorical, EmissionFamily, Gaussian, HiddenMarkovModel, Poisson
 
 
 class Binomial(EmissionFamily):
@@ -86,3 +86,28 @@ def test_faulty_log_probs_are_named(spoil, message):
 
     with pytest.raises(ValueError, match=f"Faulty.log_probs.*{message}"):
         coins(Faulty).log_likelihood([1, None, 2, 3])
+
+
+@pytest.mark.parametrize(
+    "family",
+    [Categorical(3, [[0.2, 0.3, 0.5]] * 2), Poisson([1, 2]), Gaussian([0, 1], [1, 1])],
+    ids=lambda family: type(family).__name__,
+)
+@pytest.mark.parametrize("shape", [(3, 2), (5, 2), (4, 1), (4, 3), (4,)])
+def test_a_built_in_fit_refuses_weights_of_the_wrong_shape(family, shape):
+    with pytest.raises(ValueError, match=r"weights has shape .* but needs \(4, 2\)"):
+        family.fit(np.array([0, 1, 2, 1]), np.ones(shape))
+
+
+@pytest.mark.parametrize(
+    "family", [Poisson([2, 9]), Gaussian([2, 9], [2, 9])], ids=lambda family: type(family).__name__
+)
+def test_a_subclass_that_fits_in_place_can_still_be_undone(family):
+    class Spoiler(type(family)):
+        def fit(self, values, weights):
+            self.means[:] += 50
+
+    model = HiddenMarkovModel(2, Spoiler(**family._parameters()), rng=0)
+    with pytest.warns(UserWarning, match="would have lowered"):
+        model.train([1, 3, 2, 8, 10, 9])
+    assert model.emissions.means.tolist() == [2, 9]
