@@ -103,15 +103,6 @@ class EmissionFamily(ABC):
     def _copy(self) -> Self:
         return copy.deepcopy(self)
 
-    def _copy_to_fit(self) -> Self:
-        """Return a copy on which ``fit`` can be called with no effect on this one."""
-        return self._copy()
-
-    def _shallow_copy(self) -> Self:
-        new = object.__new__(type(self))
-        new.__dict__ = self.__dict__.copy()
-        return new
-
     def _check(self, n_states: int) -> None:
         """Check the parameters as they now stand, and make arrays of them."""
         for name in self.parameter_names:
@@ -161,13 +152,12 @@ class EmissionFamily(ABC):
 
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
         """Return a fitted copy, in which states that got no data are as they were."""
-        weights, new = self._weights(data, gamma), self._copy_to_fit()
+        weights = self._weights(data, gamma)
         if all_have_evidence(weights):
-            new._fit_and_check(data.values, weights)
-            return new
+            return self._fitted(data.values, weights)
 
         idle = total_by_state(weights) <= NO_EVIDENCE
-        new._fit_and_check(data.values, np.where(idle, 1.0, weights))  # spares a division by zero
+        new = self._fitted(data.values, np.where(idle, 1.0, weights))  # spares a division by zero
         for name, old in self._parameters().items():
             if old is not None:
                 getattr(new, name)[idle] = old[idle]
@@ -188,19 +178,29 @@ class EmissionFamily(ABC):
             steps = rng.choice(steps, MAX_START_STEPS, replace=False)
         values = data.values[data.rows[steps]]
         known = None if data.known is None else data.known[steps]
-        new = self._redrawn(rng)
-        new._fit_and_check(values, rough_weights(values, n_states, known, self._centers(), rng))
+        blank = self._redrawn(rng)
+        new = blank._fitted(values, rough_weights(values, n_states, known, self._centers(), rng))
         for name, given in self._parameters().items():
             if given is not None:
                 setattr(new, name, given.copy())
         return new
 
-    def _fit_and_check(self, values: Any, weights: Floats) -> None:
-        self.fit(values, weights)
-        if not self._is_ready():
+    def _fitted(self, values: Any, weights: Floats) -> Self:
+        """Return a copy on which ``fit`` was called."""
+        if type(self).__module__.startswith("hmmbook."):
+            # Our own fits only assign, and rightly, so they need no deep copy and no check.
+            new = object.__new__(type(self))
+            new.__dict__ = self.__dict__.copy()
+            new.fit(values, weights)
+            return new
+
+        new = self._copy()
+        new.fit(values, weights)
+        if not new._is_ready():
             names = " and ".join(f"self.{name}" for name in self.parameter_names)
             raise ValueError(f"{type(self).__name__}.fit must assign {names}, not return them.")
-        self._check(weights.shape[1])
+        new._check(weights.shape[1])
+        return new
 
     def _centers(self) -> Floats | None:
         """Where each state's cluster should be, if the user has said."""

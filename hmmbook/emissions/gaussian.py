@@ -1,6 +1,6 @@
 """Emissions that are measurements, in one dimension or several."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -89,9 +89,6 @@ class Gaussian(EmissionFamily):
         """Return the parameters as N x D and N x D x D, even when D is 1."""
         n, d = len(self.means), self.n_dims
         return self.means.reshape(n, d), self.covariances.reshape(n, d, d)
-
-    def _copy_to_fit(self) -> Self:
-        return self._shallow_copy() if type(self) is Gaussian else self._copy()
 
     def _centers(self) -> Floats | None:
         return self.means

@@ -122,9 +122,6 @@ class Poisson(EmissionFamily):
             if not all_within(self.rates, 0.0, math.inf):
                 require_all("rates", self.rates, self.rates >= 0, "A rate cannot be negative.")
 
-    def _copy_to_fit(self) -> Self:
-        return self._shallow_copy() if type(self) is Poisson else self._copy()
-
     def _encode(self, steps: Any, place: Place) -> tuple[Any, Ints]:
         """Counts repeat, so steps with the same count share a row."""
         counts = read_numbers(steps, 1, place)

@@ -25,6 +25,7 @@ PARTS = {
     "chapters": lambda: processes.report(processes.chapters()),
     "main": lambda: against_peers(workloads.main_workloads()),
     "other": lambda: against_peers(workloads.other_workloads()),
+    "short": lambda: against_peers(workloads.short_workloads()),
 }
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

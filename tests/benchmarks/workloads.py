@@ -65,3 +65,13 @@ def other_workloads():
     yield workload("N=100, T=3,000", model_of(100, 26), [3000])
     yield workload("Gaussian, D=3, N=6, T=40,000", model_of(6, gaussian(6, 3)), [40_000])
     yield workload("Poisson, N=3, 200 × 365", model_of(3, Poisson([0.5, 40, 900])), [365] * 200)
+
+
+def short_workloads():
+    """Series about as long as those in the book, where the fixed cost of a call counts."""
+    yield workload("N=3, 5 × 12", model_of(3, 4), [12] * 5)
+    yield workload("Labels, N=3, T=30", model_of(3, ["Dry", "Damp", "Wet"]), [30], as_labels=True)
+    yield workload("Poisson, N=3, T=107", model_of(3, Poisson([13, 20, 30])), [107])
+    yield workload("Gaussian, N=2, T=40", model_of(2, gaussian(2, 1)), [40])
+    yield workload("Gaussian, D=2, N=3, T=299", model_of(3, gaussian(3, 2)), [299])
+    yield workload("Gaussian, N=3, T=1,461", model_of(3, gaussian(3, 1)), [1461])
