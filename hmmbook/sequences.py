@@ -13,7 +13,7 @@ from hmmbook.checks import all_within, warn, writable_floats
 from hmmbook.labels import Labels, Place, is_missing
 
 MAX_MAGNITUDE = 1e100  # squares of larger measurements could overflow
-MANY = 50  # sequences
+MANY = 50  # fewer sequences than this are sliced apart sooner than their lengths are compared
 
 
 @dataclass(frozen=True, slots=True)

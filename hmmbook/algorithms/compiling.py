@@ -84,4 +84,6 @@ def _scratch_type(context: Any) -> Any:
 
 @lower_builtin(scratch, numba.types.Integer)
 def _scratch_code(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.alloca(context.get_data_type(numba.float64), size=arguments[0])
+    room = builder.alloca(context.get_data_type(numba.float64), size=arguments[0])
+    room.align = 64  # a cache line, so that a load of several numbers straddles none
+    return room
