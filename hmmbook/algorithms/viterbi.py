@@ -74,16 +74,12 @@ def best_scores(
 
 
 @kernel
-def best_state(states: Sized, scores: Floats) -> int:
-    """Return the state with the highest score. Ties go to the lowest state."""
-    n = len(states)
-    best = scores[0]
-    for i in range(1, n):
-        best = larger(scores[i], best)
-    for i in range(n - 1):
+def first_to_tie(states: Sized, scores: Floats, best: float) -> int:
+    """Return the lowest state whose score ties with the best."""
+    for i in range(len(states) - 1):
         if scores[i] >= best - TIE:
             return i
-    return n - 1
+    return len(states) - 1
 
 
 @kernel
@@ -93,17 +89,24 @@ def trace_back(
     """Fill ``path[:stop]``, last step first, with the best way into the state that follows."""
     n = len(states)
     scores, onward = scratch(n), scratch(n)
-    state = path[stop] if stop < len(path) else -1
+    following = path[stop] if stop < len(path) else -1  # nothing follows the last step
     for i in range(n):
-        onward[i] = log_transitions[i, state] if state >= 0 else 0.0
+        onward[i] = log_transitions[i, following] if following >= 0 else 0.0
 
     for t in range(stop - 1, -1, -1):
+        best = -np.inf
         for i in range(n):
-            scores[i] = delta[t, i] + onward[i]
-        path[t] = best = best_state(states, scores)
-        if best != state:  # most steps stay, and then need not wait for the step that follows
-            state = best
-            for i in range(n):
+            scores[i] = delta[t, i]
+            if n <= LARGEST_UNROLLED:
+                scores[i] += onward[i]
+            elif scores[i] > -np.inf and following >= 0:  # a long column is slow to read whole
+                scores[i] += log_transitions[i, following]
+            best = larger(scores[i], best)
+        path[t] = state = first_to_tie(states, scores, best)
+
+        if state != following:  # most steps stay, and then need not wait for the one that follows
+            following = state
+            for i in range(n if n <= LARGEST_UNROLLED else 0):
                 onward[i] = log_transitions[i, state]
 
 
