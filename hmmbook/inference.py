@@ -150,13 +150,14 @@ def smooth(model: Parameters, data: Observations, gamma: Floats, moves: Floats =
     table, rows, removed = shifted_table(model, data, logs=False)
     bounds = data.layout.bounds
     if data.layout.several and not len(moves):  # a sum of moves would vary with the threads
-        work = partial(_scaled_passes, model, table, rows, gamma, moves)
-        log_likelihoods = in_shares(work, bounds, model.n_states)
+        log_likelihoods = in_shares(
+            partial(_scaled_passes, model, table, rows, gamma, moves), bounds, model.n_states
+        )
     else:
         log_likelihoods = _scaled_passes(model, table, rows, gamma, moves, bounds)
     total = _total(log_likelihoods, removed)
     if math.isnan(total):
-        table = UNWANTED  # make room for the table of logs
+        del table  # make room for the table of logs
         for span in _redo_in_logs(model, data, log_likelihoods, gamma):
             backward.log_smooth(model.transitions.logs, gamma[span], moves[None])
         return _total(log_likelihoods, removed)

@@ -1,5 +1,7 @@
 """Inputs on which rescaling alone goes wrong."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -147,3 +149,15 @@ def test_rounding_does_not_choose_between_paths_that_tie(nudge):
     model = build([0.7, 0.3], [[0.8, 0.2], [0.4, 0.6]], emissions)
     assert model.viterbi([0, 1, 2, 2]).tolist() == [0, 0, 1, 1]
     assert [p.states for p in model.best_paths([0, 1, 2, 2], 2)] == [[0, 0, 1, 1], [0, 1, 1, 1]]
+
+
+def test_redoing_a_list_in_logs_holds_one_table_of_densities_at_a_time():
+    chain = {"initial_probs": [1, 0], "transition_probs": [[0.999, 0.001], [0, 1]]}
+    model = HiddenMarkovModel(2, Gaussian([0, 4], [1, 1]), **chain)
+    sequences = [np.repeat([0.0, 4.0, 0.0], [50, 400, 50_000])] * 2
+    trellis_bytes = sum(gamma.nbytes for gamma in model.posterior(sequences))
+    tracemalloc.start()
+    model.posterior(sequences)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * trellis_bytes  # gamma, one table, and the steps with their rows
