@@ -93,7 +93,6 @@ class Labels:
         self._takes_codes = kind == "state" or not (
             are_strings and any(re.fullmatch(r"\s*[+-]?\d+\s*", name) for name in self.names)
         )
-        self._takes_positions = self._takes_codes and self.codes_are_positions
         self._lookup: dict[Any, int] = {name: k for k, name in enumerate(self.names)}
         if self._takes_codes:
             self._lookup.update({code: k for k, code in enumerate(self.codes.tolist())})
@@ -110,7 +109,8 @@ class Labels:
         """Return the position of each step in a flat list or array."""
         if isinstance(steps, np.ndarray):
             is_usable = steps.dtype is INT64 and steps.flags.carray
-            if (is_usable or steps.dtype.kind in "iub") and self._takes_positions:
+            are_integers = is_usable or steps.dtype.kind in "iub"
+            if are_integers and self._takes_codes and self.codes_are_positions:
                 codes = steps if is_usable else steps.astype(INT64)
                 if all_within(codes, 0, len(self.names) - 1):
                     return codes

@@ -188,7 +188,7 @@ def read_states(states: Any, labels: Labels, layout: Layout, argument: str) -> I
 
 def read_numbers(steps: Any, n_dims: int, place: Place) -> Floats:
     """Return measurements as floats, T or T x D, with NaN for what is missing."""
-    shape = (len(steps), n_dims) if n_dims > 1 else len(steps)
+    shape = (len(steps), *_step_shape(n_dims))
     if isinstance(steps, np.ndarray) and steps.dtype.kind in "cmM":
         raise ValueError(f"Steps must be real numbers, but from {place(0)} they are {steps.dtype}.")
     try:

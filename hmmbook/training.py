@@ -104,6 +104,11 @@ def maximize(
     return Parameters(initial, transitions, emissions, model.fixed, model.n_states)
 
 
+def _objective(model: Parameters, log_likelihood: float, pseudocount: float) -> float:
+    """What EM climbs."""
+    return log_likelihood + pseudocount * model.log_prior() if pseudocount else log_likelihood
+
+
 def baum_welch(
     model: Parameters, data: Observations, settings: Settings, progress: bool, keep: Any = None
 ) -> tuple[Parameters, TrainingResult]:
@@ -112,8 +117,8 @@ def baum_welch(
     square = model.transitions.values.shape
     gamma, moves = inference.new_trellis(model, data), np.empty(square)
     score = inference.smooth(model, data, gamma, moves)
-    before = score + pseudocount * model.log_prior() if pseudocount else score
-    result = TrainingResult([score], False, [before], _warnings=_identical_states(model, data))
+    objective = _objective(model, score, pseudocount)
+    result = TrainingResult([score], False, [objective], _warnings=_identical_states(model, data))
 
     updates = range(1, settings.n_iterations + 1)
     for update in progress_bar(updates, len(updates), "update", progress):
@@ -124,8 +129,8 @@ def baum_welch(
         else:  # no update follows, so the counts are not needed
             score = inference.log_likelihood(candidate, data)
 
-        after = score + pseudocount * candidate.log_prior() if pseudocount else score
-        if after < before and before - after > ROUNDING * (abs(before) + len(gamma)):
+        before, after = result.objectives[-1], _objective(candidate, score, pseudocount)
+        if before - after > ROUNDING * (abs(before) + len(gamma)):
             result.converged = tol is not None and before - after < tol
             if not result.converged:
                 result._warnings.append(FALL.format(update=update, fall=before - after))
@@ -138,7 +143,6 @@ def baum_welch(
         if tol is not None and after - before < tol:
             result.converged = True
             break
-        before = after
     else:
         if tol is not None:
             result._warnings.append(

@@ -8,6 +8,5 @@ Every kernel sees the observations in the same form:
 ``bounds``
     Sequence s is the steps from ``bounds[s]`` up to ``bounds[s + 1]``.
 
-Most kernels fill arrays that Python passes in, which is quicker than handing new ones back.
 Kernels trust their input. :class:`hmmbook.HiddenMarkovModel` checks it first.
 """

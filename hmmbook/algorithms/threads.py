@@ -11,7 +11,7 @@ import numpy as np
 from hmmbook.algorithms.compiling import Floats, Ints
 
 MAX_THREADS = 4
-CELLS_PER_THREAD = 200_000  # less of a trellis than this does not repay starting a thread
+CELLS_PER_THREAD = 200_000  # less of a trellis than this does not repay waking a thread
 
 
 def in_shares(work: Callable[[Ints], Floats], bounds: Ints, n_states: int) -> Floats:

@@ -35,5 +35,5 @@ def require_same_steps(**layouts: Layout) -> None:
 
 
 def _lengths(layout: Layout) -> str:
-    lengths = np.diff(layout.bounds).tolist()
+    lengths = layout.lengths.tolist()
     return " + ".join(map(str, lengths[:8])) + " + ..." * (len(lengths) > 8)

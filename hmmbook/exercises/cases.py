@@ -102,3 +102,12 @@ def likelihood(pi: np.ndarray, A: np.ndarray, B: np.ndarray, x: np.ndarray) -> f
     0.08
     """
     return sum(probability for _, probability in every_path(pi, A, B, x))
+
+
+def next_symbol(pi: np.ndarray, A: np.ndarray, B: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """The probability of each symbol after x, by trying each in turn.
+
+    >>> next_symbol(*doormat_case()).round(2).tolist()
+    [0.45, 0.33, 0.22]
+    """
+    return normalized(np.array([likelihood(pi, A, B, np.append(x, k)) for k in range(B.shape[1])]))

@@ -7,8 +7,8 @@ import numpy as np
 from hmmbook.exercises.cases import (
     doormat_case,
     every_path,
-    likelihood,
     model_of,
+    next_symbol,
     normalized,
     random_case,
     worked_case_first,
@@ -39,11 +39,6 @@ def _early_move(pi: np.ndarray, A: np.ndarray, B: np.ndarray, x: np.ndarray) -> 
 
 def _filtered(pi: np.ndarray, A: np.ndarray, B: np.ndarray, x: np.ndarray) -> np.ndarray:
     return normalized(_trellis(pi, A, B, x))
-
-
-def _next_symbol(pi: np.ndarray, A: np.ndarray, B: np.ndarray, x: np.ndarray) -> np.ndarray:
-    longer = [likelihood(pi, A, B, np.append(x, k)) for k in range(B.shape[1])]
-    return np.array(longer) / likelihood(pi, A, B, x)
 
 
 def _in_logs(move: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Callable[..., np.ndarray]:
@@ -134,7 +129,7 @@ EXERCISES = [
     ),
     Function(
         "forward-next-symbol",
-        answer=_next_symbol,
+        answer=next_symbol,
         cases=worked_case_first,
         hints=[
             "Go in three stages: today's state, tomorrow's state, tomorrow's symbol.",

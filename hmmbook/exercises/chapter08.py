@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from hmmbook import HiddenMarkovModel
-from hmmbook.exercises.cases import every_path, normalized, random_case
+from hmmbook.exercises.cases import every_path, likelihood, model_of, normalized, random_case
 from hmmbook.exercises.kinds import Choice, Function, Mistake, Value
 
 Parameters = tuple[np.ndarray, ...]
@@ -16,7 +15,7 @@ WEEK_SHARES = np.array([2, 3, 2]) / 7
 def _trained(
     pi: np.ndarray, A: np.ndarray, B: np.ndarray, sequences: list[np.ndarray], n_iterations: int
 ) -> Parameters:
-    model = HiddenMarkovModel(*B.shape, initial_probs=pi, transition_probs=A, emission_probs=B)
+    model = model_of(pi, A, B)
     model.train(sequences, n_iterations, tol=None, progress=False)
     return model.initial_probs, model.transition_probs, model.emission_probs
 
@@ -27,12 +26,11 @@ def _never_reset(
     starts, moves, emits = map(np.zeros_like, (pi, A, B))
     for _ in range(n_iterations):
         for x in sequences:
-            paths = list(every_path(pi, A, B, x))
-            likelihood = sum(joint for _, joint in paths)
-            for z, joint in paths:
-                starts[z[0]] += joint / likelihood
-                np.add.at(moves, (z[:-1], z[1:]), joint / likelihood)
-                np.add.at(emits, (z, x), joint / likelihood)
+            total = likelihood(pi, A, B, x)
+            for z, joint in every_path(pi, A, B, x):
+                starts[z[0]] += joint / total
+                np.add.at(moves, (z[:-1], z[1:]), joint / total)
+                np.add.at(emits, (z, x), joint / total)
         pi, A, B = map(normalized, (starts, moves, emits))
     return pi, A, B
 

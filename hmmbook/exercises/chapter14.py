@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hmmbook.exercises.cases import likelihood, normalized, small_cases, worked_case_first
+from hmmbook.exercises.cases import next_symbol, normalized, small_cases, worked_case_first
 from hmmbook.exercises.kinds import Choice, Function, Mistake, Value
 
 Parameters = tuple[np.ndarray, ...]
@@ -32,11 +32,7 @@ def _reordering_cases() -> list[tuple]:
 
 def _forecasts(pi: np.ndarray, A: np.ndarray, B: np.ndarray, x: np.ndarray) -> np.ndarray:
     """Row t is the forecast of step t, by enumeration. The last row looks past the end."""
-    symbols = range(B.shape[1])
-    joint = [
-        [likelihood(pi, A, B, np.append(x[:t], k)) for k in symbols] for t in range(len(x) + 1)
-    ]
-    return normalized(np.array(joint))
+    return np.array([next_symbol(pi, A, B, x[:t]) for t in range(len(x) + 1)])
 
 
 def _same_day(pi: np.ndarray, A: np.ndarray, B: np.ndarray, x: np.ndarray) -> np.ndarray:
