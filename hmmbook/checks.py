@@ -53,13 +53,13 @@ def writable_floats(values: Any) -> Floats:
 
 @brief_kernel
 def all_within(values: Any, low: float, high: float) -> bool:
-    """Say whether a flat array lies from ``low`` to ``high``, with no NaN.
+    """Say whether an array lies from ``low`` to ``high``, with no NaN.
 
     NumPy would take several calls and temporary arrays, which is most of a short sequence's time.
     """
     inside = True
-    for t in range(len(values)):
-        inside &= (values[t] >= low) & (values[t] <= high)
+    for value in values.flat:
+        inside &= (value >= low) & (value <= high)
     return inside
 
 

@@ -1,23 +1,21 @@
 """Exact inference: run the fast kernels, and redo in logs any sequence that they doubt."""
 
 import math
-from functools import partial
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
 from hmmbook.algorithms import backward, forward, viterbi
 from hmmbook.algorithms.compiling import Floats, Ints, laid_out, sized
-from hmmbook.algorithms.rescaling import normalize_rows, subtract_row_maxima
+from hmmbook.algorithms.rescaling import LOG_UNDERFLOW, normalize_rows, subtract_row_maxima
 from hmmbook.algorithms.threads import in_shares
-from hmmbook.checks import require_memory
-from hmmbook.emissions import Categorical
+from hmmbook.checks import MAX_ARRAY_GB, require_memory
 from hmmbook.parameters import Parameters
 from hmmbook.sequences import Observations
 
 UNWANTED = np.empty((0, 0))  # tells a kernel not to store that result
+MAX_CELLS = MAX_ARRAY_GB * 10**9 // 8
 LOG_SMALLEST, LOG_LARGEST = math.log(np.finfo(float).tiny), math.log(np.finfo(float).max)
-_exp = np.errstate(under="ignore")(np.exp)
 
 
 class ImpossibleSequenceError(ValueError):
@@ -44,27 +42,25 @@ def log_table(model: Parameters, data: Observations) -> tuple[Floats, Ints]:
     return np.vstack([table, extra]), rows
 
 
-def shifted_table(model: Parameters, data: Observations, logs: bool) -> tuple[Floats, Ints, Any]:
-    """Return likelihoods of at most 1, the rows, and what the shift took from each sequence."""
-    if isinstance(model.emissions, Categorical) and data.known is None:
-        matrix = model.emissions._matrix
-        return matrix.log_table if logs else matrix.table, data.rows, None
+def shifted_table(model: Parameters, data: Observations, logs: bool) -> tuple[Floats, Ints, Floats]:
+    """Return likelihoods of at most 1, the rows, and what the shift took from each sequence.
+
+    That last array is new, and the kernels add each sequence's score to it.
+    """
+    bounds = data.layout.bounds
+    scores = np.zeros(len(bounds) - 1)
+    if data.known is None and (table := model.emissions._shared_table(logs)) is not None:
+        return table, data.rows, scores
     table, rows = log_table(model, data)
-    removed = np.empty(len(data.layout.bounds) - 1)
-    subtract_row_maxima(sized(model.n_states), table, rows, data.layout.bounds, removed)
-    if not logs:
-        _exp(table, table)
-    return table, rows, removed
+    least = -math.inf if logs else LOG_UNDERFLOW
+    subtract_row_maxima(sized(model.n_states), table, rows, bounds, scores, least)
+    return table if logs else np.exp(table, table), rows, scores
 
 
 def require_trellis(length: int, n: int) -> None:
     """Refuse a T x N array that is too large."""
-    require_memory("A table of steps by states", length * n, "Work on shorter sequences.")
-
-
-def _total(log_likelihoods: Floats, removed: Any) -> float:
-    terms = log_likelihoods.tolist()
-    return math.fsum(terms if removed is None else terms + removed.tolist())
+    if length * n > MAX_CELLS:
+        require_memory("A table of steps by states", length * n, "Work on shorter sequences.")
 
 
 def _scaled_passes(
@@ -74,15 +70,14 @@ def _scaled_passes(
     trellis: Floats,
     moves: Floats | None,
     bounds: Ints,
-) -> Floats:
-    """Go forward, and back again unless ``moves`` is None. Return each log-likelihood."""
+    scores: Floats,
+) -> None:
+    """Go forward, adding to ``scores``, and back again unless ``moves`` is None."""
     states, initial, matrix = sized(model.n_states), model.initial.values, model.transitions.values
-    scores = np.empty(len(bounds) - 1)
     forward.scaled_forward(states, initial, laid_out(matrix), table, rows, bounds, trellis, scores)
     if moves is not None:
         matrix = laid_out(matrix, backward=True)
         backward.scaled_smooth(states, matrix, table, rows, bounds, scores, trellis, moves)
-    return scores
 
 
 def _redo_in_logs(
@@ -95,13 +90,13 @@ def _redo_in_logs(
     doubted = np.flatnonzero(np.isnan(log_likelihoods)).tolist()
     if not doubted:
         return []
-    table, rows, _ = shifted_table(model, data, logs=True)
+    table, rows, removed = shifted_table(model, data, logs=True)
     bounds = data.layout.bounds
     spans = [slice(bounds[s], bounds[s + 1]) for s in doubted]
     for s, span in zip(doubted, spans, strict=True):
         chain = model.initial.logs, model.transitions.logs
         log_steps = forward.log_forward(*chain, table, rows[span], trellis[span])
-        log_likelihoods[s] = log_steps.sum()
+        log_likelihoods[s] = removed[s] + log_steps.sum()
         if len(trellis) and log_steps[-1] == -np.inf:
             _refuse(data, span.start + int(np.argmin(log_steps)))
     return spans
@@ -119,12 +114,12 @@ def _refuse(data: Observations, index: int) -> NoReturn:
 
 def log_likelihood(model: Parameters, data: Observations) -> float:
     """Return the total log-likelihood, storing no trellis."""
-    table, rows, removed = shifted_table(model, data, logs=False)
-    log_likelihoods = _scaled_passes(model, table, rows, UNWANTED, None, data.layout.bounds)
-    total = _total(log_likelihoods, removed)
+    table, rows, scores = shifted_table(model, data, logs=False)
+    _scaled_passes(model, table, rows, UNWANTED, None, data.layout.bounds, scores)
+    total = math.fsum(scores.tolist())
     if math.isnan(total):
-        _redo_in_logs(model, data, log_likelihoods, UNWANTED)
-        return _total(log_likelihoods, removed)
+        _redo_in_logs(model, data, scores, UNWANTED)
+        return math.fsum(scores.tolist())
     return total
 
 
@@ -137,9 +132,9 @@ def new_trellis(model: Parameters, data: Observations) -> Floats:
 def filtered(model: Parameters, data: Observations) -> Floats:
     """Return P(state | steps so far) for every step."""
     trellis = new_trellis(model, data)
-    table, rows, _ = shifted_table(model, data, logs=False)
-    log_likelihoods = _scaled_passes(model, table, rows, trellis, None, data.layout.bounds)
-    for span in _redo_in_logs(model, data, log_likelihoods, trellis):
+    table, rows, scores = shifted_table(model, data, logs=False)
+    _scaled_passes(model, table, rows, trellis, None, data.layout.bounds, scores)
+    for span in _redo_in_logs(model, data, scores, trellis):
         np.exp(trellis[span], out=trellis[span])
     normalize_rows(trellis)
     return trellis
@@ -147,20 +142,18 @@ def filtered(model: Parameters, data: Observations) -> Floats:
 
 def smooth(model: Parameters, data: Observations, gamma: Floats, moves: Floats = UNWANTED) -> float:
     """Fill ``gamma``, and ``moves`` with xi summed over time. Return the log-likelihood."""
-    table, rows, removed = shifted_table(model, data, logs=False)
+    table, rows, scores = shifted_table(model, data, logs=False)
     bounds = data.layout.bounds
     if data.layout.several and not len(moves):  # a sum of moves would vary with the threads
-        log_likelihoods = in_shares(
-            partial(_scaled_passes, model, table, rows, gamma, moves), bounds, model.n_states
-        )
+        in_shares(_scaled_passes, (model, table, rows, gamma, moves), bounds, scores, gamma.size)
     else:
-        log_likelihoods = _scaled_passes(model, table, rows, gamma, moves, bounds)
-    total = _total(log_likelihoods, removed)
+        _scaled_passes(model, table, rows, gamma, moves, bounds, scores)
+    total = math.fsum(scores.tolist())
     if math.isnan(total):
         del table  # make room for the table of logs
-        for span in _redo_in_logs(model, data, log_likelihoods, gamma):
+        for span in _redo_in_logs(model, data, scores, gamma):
             backward.log_smooth(model.transitions.logs, gamma[span], moves[None])
-        return _total(log_likelihoods, removed)
+        return math.fsum(scores.tolist())
     return total
 
 
@@ -216,13 +209,13 @@ def unscaled(logs: Floats, log_likelihood: float, name: str) -> Floats:
 def decode(model: Parameters, data: Observations) -> tuple[Ints, list[float]]:
     """Return the best paths, end to end, and the log-probability of each."""
     require_trellis(len(data.rows), model.n_states)
-    table, rows, removed = shifted_table(model, data, logs=True)
+    table, rows, scores = shifted_table(model, data, logs=True)
     initial, moves = model.initial.logs, model.transitions.logs
-    path, log_probs = viterbi.viterbi(initial, moves, table, rows, data.layout.bounds)
-    scores = (log_probs if removed is None else log_probs + removed).tolist()
-    if -math.inf in scores:
+    path = viterbi.viterbi(initial, moves, table, rows, data.layout.bounds, scores)
+    log_probs = scores.tolist()
+    if -math.inf in log_probs:
         filtered(model, data)  # raises, naming the step
-    return path, scores
+    return path, log_probs
 
 
 def best_paths(model: Parameters, data: Observations, k: int) -> list[Ints]:

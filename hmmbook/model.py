@@ -443,10 +443,7 @@ class HiddenMarkovModel:
     # Reading arguments
 
     def _ready(self) -> Parameters:
-        parameters = self._parameters.check()
-        if not parameters.emissions._is_ready():
-            parameters.refuse_untrained()
-        return parameters
+        return self._parameters.check(require_all=True)
 
     def _keep(self, parameters: Parameters) -> None:
         self._parameters = parameters
@@ -464,13 +461,13 @@ class HiddenMarkovModel:
     def _read(self, sequences: Any, known_states: Any = None) -> Observations:
         family: EmissionFamily = self._parameters.emissions
         steps, layout = join(sequences, family.n_dims, family._labels)
-        values, rows = family._encode(steps, layout.place)
+        data = family._encode(steps, layout)
         if layout.several:
             warn_of_single_steps(layout)
-        if known_states is None:
-            return Observations(values, rows, layout)
-        known = read_states(known_states, self._states, layout, "known_states")
-        return Observations(values, rows, layout, known if (known < self.n_states).any() else None)
+        if known_states is not None:
+            known = read_states(known_states, self._states, layout, "known_states")
+            data.known = known if (known < self.n_states).any() else None
+        return data
 
     def _read_one(self, sequence: Any, known_states: Any = None) -> Observations:
         data = self._read(sequence, known_states)
@@ -481,8 +478,7 @@ class HiddenMarkovModel:
         return data
 
     def _scored(self, data: Observations) -> Observations:
-        if isinstance(self._parameters.emissions, Categorical):
-            self._parameters.emissions._warn_of_unseen(data)
+        self._parameters.emissions._warn_of_unseen(data)
         return data
 
     def _state_paths(self, data: Observations, paths: list[Ints]) -> list[StatePath]:

@@ -46,11 +46,12 @@ class Parameters:
         drawn = cls(initial, transitions, emissions, kept, n_states).redrawn(rng)
         return replace(drawn, fixed=_read_fixed(fixed, given))
 
-    def check(self) -> Self:
+    def check(self, require_all: bool = False) -> Self:
         """Take in whatever the user has edited in place."""
         self.initial = self.initial.current()
         self.transitions = self.transitions.current()
-        self.emissions._check(self.n_states)
+        if not self.emissions._check(self.n_states) and require_all:
+            self.refuse_untrained()
         return self
 
     def redrawn(self, rng: np.random.Generator) -> Self:

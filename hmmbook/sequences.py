@@ -12,16 +12,18 @@ from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.checks import all_within, warn, writable_floats
 from hmmbook.labels import Labels, Place, is_missing
 
+FLOAT = np.dtype(float)
 MAX_MAGNITUDE = 1e100  # squares of larger measurements could overflow
 MANY = 50  # fewer sequences than this are sliced apart sooner than their lengths are compared
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Layout:
     """Where each sequence lies among the joined steps, and whether a list of them was given."""
 
     bounds: Ints
     several: bool
+    name: str = ""  # of the argument, where an error would leave that in doubt
 
     @property
     def lengths(self) -> Ints:
@@ -31,7 +33,8 @@ class Layout:
     def place(self, index: int) -> str:
         """Describe the position of a step for an error message."""
         s = int(np.searchsorted(self.bounds, index, side="right")) - 1
-        return f"step {index - self.bounds[s]}" + (f" of sequence {s}" if self.several else "")
+        place = f"step {index - self.bounds[s]}" + (f" of sequence {s}" if self.several else "")
+        return f"{place} of {self.name}" if self.name else place
 
     def split(self, per_step: Any) -> Any:
         """Hand back per-step results in the form that the sequences came in."""
@@ -48,12 +51,14 @@ class Observations:
     """Checked sequences, end to end.
 
     Step t saw ``values[rows[t]]``; ``rows[t] == len(values)`` marks a missing step.
+    ``complete`` is true only if nothing is missing, and spares looking again.
     ``known`` holds each step's state, or N where that is not known.
     """
 
     values: Any
     rows: Ints
     layout: Layout
+    complete: bool = False
     known: Ints | None = None
 
     @property
@@ -186,33 +191,38 @@ def read_states(states: Any, labels: Labels, layout: Layout, argument: str) -> I
     return labels.encode(steps, own.place)
 
 
-def read_numbers(steps: Any, n_dims: int, place: Place) -> Floats:
-    """Return measurements as floats, T or T x D, with NaN for what is missing."""
-    shape = (len(steps), *_step_shape(n_dims))
-    if isinstance(steps, np.ndarray) and steps.dtype.kind in "cmM":
-        raise ValueError(f"Steps must be real numbers, but from {place(0)} they are {steps.dtype}.")
-    try:
-        numbers = writable_floats(steps).reshape(shape)
-    except (TypeError, ValueError, OverflowError):
-        numbers = np.empty(shape)
-        for t, step in enumerate(steps):
-            numbers[t] = _read_step(step, n_dims, place, t)
-
-    if all_within(numbers.ravel(), -MAX_MAGNITUDE, MAX_MAGNITUDE):
-        return numbers
+def read_numbers(steps: Any, n_dims: int, layout: Layout) -> tuple[Floats, bool]:
+    """Return measurements as floats, T or T x D, with NaN for gaps, and whether there is no gap."""
+    is_usable = type(steps) is np.ndarray and steps.dtype is FLOAT and steps.flags.carray
+    numbers = steps if is_usable and len(steps) else _as_floats(steps, n_dims, layout.place)
+    if all_within(numbers, -MAX_MAGNITUDE, MAX_MAGNITUDE):
+        return numbers, True
     too_large = np.abs(numbers) > MAX_MAGNITUDE
     if too_large.any():
         where = tuple(np.argwhere(too_large)[0])
         raise ValueError(
-            f"The value at {place(where[0])} is {numbers[where]:g}. Values must be finite and "
-            f"within {MAX_MAGNITUDE:g} of zero. Use None or NaN for a step that is missing."
+            f"The value at {layout.place(where[0])} is {numbers[where]:g}. Values must be finite "
+            f"and within {MAX_MAGNITUDE:g} of zero. Use None or NaN for a step that is missing."
         )
-    return numbers
+    return numbers, False
+
+
+def _as_floats(steps: Any, n_dims: int, place: Place) -> Floats:
+    shape = (len(steps), *_step_shape(n_dims))
+    if isinstance(steps, np.ndarray) and steps.dtype.kind in "cmM":
+        raise ValueError(f"Steps must be real numbers, but from {place(0)} they are {steps.dtype}.")
+    try:
+        return writable_floats(steps).reshape(shape)
+    except (TypeError, ValueError, OverflowError):
+        numbers = np.empty(shape)
+        for t, step in enumerate(steps):
+            numbers[t] = _read_step(step, n_dims, place, t)
+        return numbers
 
 
 def is_complete(numbers: Floats) -> bool:
     """Say whether no entry is missing."""
-    return all_within(numbers.ravel(), -math.inf, math.inf)
+    return all_within(numbers, -math.inf, math.inf)
 
 
 def _read_step(step: Any, n_dims: int, place: Place, t: int) -> Any:

@@ -31,7 +31,7 @@ def _describe(family: EmissionFamily) -> dict[str, Any]:
     if isinstance(family, Categorical):
         settings: dict[str, Any] = {"symbols": family.symbols}
     else:
-        left_out = (*family.parameter_names, "_collapsed")
+        left_out = (*family.parameter_names, "_collapsed", "_checked", "_normals")
         settings = {
             name: value
             for name, value in vars(family).items()

@@ -41,7 +41,7 @@ def scaled_forward(
     trellis: Floats,
     log_likelihoods: Floats,
 ) -> None:
-    """Fill in each sequence's log-likelihood, or NaN where it must be redone in logs.
+    """Add in each sequence's log-likelihood, or NaN where it must be redone in logs.
 
     ``table`` holds nothing above 1. Unless ``trellis`` is empty, its row t receives a multiple
     of alpha[t].
@@ -88,7 +88,7 @@ def scaled_forward(
             if may_lose_states:
                 move(states, lost, transitions, lost_next)
 
-        log_likelihoods[s] = log_scale + np.log(total)
+        log_likelihoods[s] += log_scale + np.log(total)
 
 
 @kernel

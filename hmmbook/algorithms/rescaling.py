@@ -6,6 +6,9 @@ import numpy as np
 
 from hmmbook.algorithms.compiling import Floats, Ints, kernel
 
+# The exp of anything lower would underflow, which is slow and which NumPy may report.
+LOG_UNDERFLOW = -708.0
+
 
 @kernel
 def _shift(log_table: Floats, row: int, n: int) -> float:
@@ -18,12 +21,13 @@ def _shift(log_table: Floats, row: int, n: int) -> float:
 
 @kernel
 def subtract_row_maxima(
-    states: Sized, log_table: Floats, rows: Ints, bounds: Ints, removed: Floats
+    states: Sized, log_table: Floats, rows: Ints, bounds: Ints, removed: Floats, least: float
 ) -> None:
     """Shift each row, in place, so that its best state has log-likelihood 0.
 
     A density can be 1e6 or 1e-900, but only its ratio between states affects inference.
     ``removed`` receives what must be added back to each sequence's log-likelihood.
+    An entry that ends up below ``least`` becomes -inf.
     """
     for s in range(len(removed)):
         total = 0.0
@@ -34,7 +38,8 @@ def subtract_row_maxima(
     for row in range(len(log_table)):
         shift = _shift(log_table, row, len(states))
         for j in range(len(states)):
-            log_table[row, j] -= shift
+            shifted = log_table[row, j] - shift
+            log_table[row, j] = -np.inf if shifted < least else shifted
 
 
 @kernel

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -14,19 +15,25 @@ MAX_THREADS = 4
 CELLS_PER_THREAD = 200_000  # less of a trellis than this does not repay waking a thread
 
 
-def in_shares(work: Callable[[Ints], Floats], bounds: Ints, n_states: int) -> Floats:
-    """Return ``work(bounds)``, one number per sequence, with neighboring sequences on each thread.
+def in_shares(
+    work: Callable[..., None], arguments: tuple[Any, ...], bounds: Ints, scores: Floats, cells: int
+) -> None:
+    """Call ``work(*arguments, bounds, scores)`` with neighboring sequences on each thread.
 
     No sequence depends on another, so the answer is the same to the last bit on any machine.
     """
-    if len(bounds) <= 2 or (cells := int(bounds[-1]) * n_states) < 2 * CELLS_PER_THREAD:
-        return work(bounds)
+    if cells < 2 * CELLS_PER_THREAD or len(scores) == 1:
+        return work(*arguments, bounds, scores)
     n_threads = min(MAX_THREADS, os.cpu_count() or 1, cells // CELLS_PER_THREAD)
     cuts = np.searchsorted(bounds, np.arange(1, n_threads) * bounds[-1] // n_threads).tolist()
     edges = sorted({0, *cuts, len(bounds) - 1})
-    first, *others = (bounds[start : stop + 1] for start, stop in pairwise(edges))
-    running = _pool(os.getpid()).map(work, others)
-    return np.concatenate([work(first), *running])
+    running = []
+    for start, stop in pairwise(edges[1:]):
+        share = bounds[start : stop + 1], scores[start:stop]
+        running.append(_pool(os.getpid()).submit(work, *arguments, *share))
+    work(*arguments, bounds[: edges[1] + 1], scores[: edges[1]])
+    for future in running:
+        future.result()
 
 
 @cache

@@ -15,6 +15,8 @@ from hmmbook.algorithms.threads import in_shares
 RECENTER_BELOW = -1e4
 # Scores this close tie, so that rounding, which differs between machines, picks no path.
 TIE = 1e-10
+# With fewer steps than this in all, finding the longest sequence costs more than the room it saves.
+FEW_STEPS = 500
 
 
 @kernel
@@ -125,7 +127,7 @@ def _decode_each(
     for s in range(len(bounds) - 1):
         start, stop = bounds[s], bounds[s + 1]
         steps = rows[start:stop]
-        log_probs[s] = best_scores(states, log_initial, log_transitions, log_table, steps, delta)
+        log_probs[s] += best_scores(states, log_initial, log_transitions, log_table, steps, delta)
         if log_probs[s] > -np.inf:
             trace_back(states, log_transitions, delta, path[start:stop], stop - start)
 
@@ -138,24 +140,38 @@ def _longest(bounds: Ints) -> int:
     return longest
 
 
+def _decode_share(
+    log_initial: Floats,
+    log_transitions: Floats,
+    log_table: Floats,
+    rows: Ints,
+    path: Ints,
+    bounds: Ints,
+    log_probs: Floats,
+) -> None:
+    n = len(log_initial)
+    delta = np.empty((len(rows) if len(rows) < FEW_STEPS else _longest(bounds), n))
+    _decode_each(
+        sized(n), log_initial, log_transitions, log_table, rows, bounds, delta, path, log_probs
+    )
+
+
 def viterbi(
-    log_initial: Floats, log_transitions: Floats, log_table: Floats, rows: Ints, bounds: Ints
-) -> tuple[Ints, Floats]:
-    """Return the best paths, end to end, and each one's log-probability.
+    log_initial: Floats,
+    log_transitions: Floats,
+    log_table: Floats,
+    rows: Ints,
+    bounds: Ints,
+    log_probs: Floats,
+) -> Ints:
+    """Return the best paths, end to end, and add each one's log-probability to ``log_probs``.
 
     Where that is -inf the sequence is impossible, and its path means nothing.
     """
-    n, path = len(log_initial), np.empty(len(rows), np.int64)
-
-    def decode(share: Ints) -> Floats:
-        delta = np.empty((_longest(share), n))
-        log_probs = np.empty(len(share) - 1)
-        _decode_each(
-            sized(n), log_initial, log_transitions, log_table, rows, share, delta, path, log_probs
-        )
-        return log_probs
-
-    return path, in_shares(decode, bounds, n)
+    path = np.empty(len(rows), rows.dtype)
+    arguments = log_initial, log_transitions, log_table, rows, path
+    in_shares(_decode_share, arguments, bounds, log_probs, len(rows) * len(log_initial))
+    return path
 
 
 def best_paths(

@@ -11,9 +11,9 @@ from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.algorithms.sampling import draw_symbols
 from hmmbook.checks import finite_array, warn
 from hmmbook.emissions.family import EmissionFamily, read_weights
-from hmmbook.labels import Labels, Place
+from hmmbook.labels import Labels
 from hmmbook.probabilities import Probabilities, log
-from hmmbook.sequences import Observations
+from hmmbook.sequences import Layout, Observations
 
 
 class SymbolProbabilities(Probabilities):
@@ -46,7 +46,7 @@ class SymbolProbabilities(Probabilities):
         return floored if floored.any() else None
 
 
-class Categorical(EmissionFamily):
+class Categorical(EmissionFamily, built_in=True):
     """Each state emits one of M symbols. A model builds this for you from labels or a count.
 
     Parameters
@@ -126,14 +126,20 @@ class Categorical(EmissionFamily):
             return copy.copy(self)
         return self._with(self._matrix.replaced(self._matrix.current().values))
 
-    def _check(self, n_states: int) -> None:
+    def _check(self, n_states: int) -> bool:
         self._matrix = self._matrix.current()
+        return True
 
-    def _encode(self, steps: Any, place: Place) -> tuple[Any, Ints]:
-        return self._labels.positions, self._labels.encode(steps, place)
+    def _encode(self, steps: Any, layout: Layout) -> Observations:
+        return Observations(
+            self._labels.positions, self._labels.encode(steps, layout.place), layout
+        )
 
     def _log_table(self, data: Observations, n_states: int) -> Floats:
         return self._matrix.log_table.copy()
+
+    def _shared_table(self, logs: bool) -> Floats:
+        return self._matrix.log_table if logs else self._matrix.table
 
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
         return self._with(self._matrix.recounted(data.rows, gamma, pseudocount))

@@ -10,10 +10,10 @@ from hmmbook.algorithms.baum_welch import NO_EVIDENCE, all_have_evidence, total_
 from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.checks import LARGEST_FLOAT, all_within, finite_array, writable_floats
 from hmmbook.emissions.starting import MAX_START_STEPS, rough_weights
-from hmmbook.labels import Labels, Place
-from hmmbook.sequences import Observations, is_complete, read_numbers
+from hmmbook.labels import Labels
+from hmmbook.sequences import Layout, Observations, read_numbers
 
-FLOAT = np.dtype(float)
+FIRST_ROWS = np.arange(4096)  # a slice of this is quicker than a new array, and rows never change
 
 
 def read_weights(weights: Any, n_values: int, per_state: Any) -> Floats:
@@ -72,6 +72,12 @@ class EmissionFamily(ABC):
     n_dims: int = 1
     _labels: Labels | None = None
     _collapsed: tuple[int, ...] = ()  # the states whose variance the last fit held at its floor
+    _checked: list[tuple[str, Floats, bytes]] | None = None  # the parameters, as last checked
+    _built_in: ClassVar[bool]  # if so, what its methods compute needs no checking
+
+    def __init_subclass__(cls, built_in: bool = False, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls._built_in = built_in
 
     @abstractmethod
     def log_probs(self, values: Any) -> Floats:
@@ -103,14 +109,33 @@ class EmissionFamily(ABC):
     def _copy(self) -> Self:
         return copy.deepcopy(self)
 
-    def _check(self, n_states: int) -> None:
-        """Check the parameters as they now stand, and make arrays of them."""
-        for name in self.parameter_names:
-            array = getattr(self, name)
+    def _shallow_copy(self) -> Self:
+        new = object.__new__(type(self))  # copy.copy takes five times as long
+        new.__dict__ = self.__dict__.copy()
+        return new
+
+    def _check(self, n_states: int) -> bool:
+        """Check the parameters, unless they are as last time. Say whether all are there."""
+        if self._checked:
+            for name, array, contents in self._checked:
+                is_same = getattr(self, name) is array and array.tobytes() == contents
+                if not is_same or len(array) != n_states:
+                    break
+            else:
+                return True
+        self._checked = None
+        self._validate(n_states)
+        if is_ready := self._is_ready():
+            self._checked = [(name, a, a.tobytes()) for name, a in self._parameters().items()]
+        return is_ready
+
+    def _validate(self, n_states: int) -> None:
+        """Make an array of each parameter that is there, or say what is wrong with it."""
+        for name, array in self._parameters().items():
             if array is None:
                 continue
-            is_float_array = type(array) is np.ndarray and array.dtype == FLOAT
-            if not (is_float_array and all_within(array.ravel(), -LARGEST_FLOAT, LARGEST_FLOAT)):
+            is_float_array = type(array) is np.ndarray and array.dtype == float
+            if not (is_float_array and np.isfinite(array).all()):
                 array = finite_array(name, array)
                 setattr(self, name, array)
             if not array.ndim or len(array) != n_states:
@@ -119,14 +144,16 @@ class EmissionFamily(ABC):
                     f"{n_states} states."
                 )
 
-    def _encode(self, steps: Any, place: Place) -> tuple[Any, Ints]:
-        """Return the ``values`` and ``rows`` of :class:`Observations`."""
-        numbers = read_numbers(steps, self.n_dims, place)
-        if is_complete(numbers):
-            return numbers, np.arange(len(numbers))
+    def _encode(self, steps: Any, layout: Layout) -> Observations:
+        """Check steps that are laid end to end."""
+        numbers, complete = read_numbers(steps, self.n_dims, layout)
+        if complete:
+            length = len(numbers)
+            rows = FIRST_ROWS[:length] if length <= len(FIRST_ROWS) else np.arange(length)
+            return Observations(numbers, rows, layout, complete)
         missing = np.isnan(numbers) if self.n_dims == 1 else np.isnan(numbers).all(axis=1)
         values = numbers[~missing]
-        return values, np.where(missing, len(values), np.cumsum(~missing) - 1)
+        return Observations(values, np.where(missing, len(values), np.cumsum(~missing) - 1), layout)
 
     def _log_table(self, data: Observations, n_states: int) -> Floats:
         """Return a new table of log-likelihoods, with a row of zeros if a step is missing."""
@@ -136,13 +163,13 @@ class EmissionFamily(ABC):
                 f"{type(self).__name__}.log_probs must return one row per value and one column "
                 f"per state, {shape}, but it returned shape {table.shape}."
             )
-        if not all_within(table.ravel(), -np.inf, LARGEST_FLOAT):
+        if not all_within(table, -np.inf, LARGEST_FLOAT):
             value = data.values[np.argwhere(~(table < np.inf))[0, 0]]
             raise ValueError(
                 f"{type(self).__name__}.log_probs gave NaN or +inf for the value {value}. "
                 "Check the parameters, and return -inf for a value that cannot occur."
             )
-        if all_within(data.rows, 0, len(table) - 1):
+        if data.complete or all_within(data.rows, 0, len(table) - 1):
             return table
         return np.vstack([table, np.zeros(n_states)])
 
@@ -162,6 +189,7 @@ class EmissionFamily(ABC):
             if old is not None:
                 getattr(new, name)[idle] = old[idle]
         new._collapsed = tuple(state for state in new._collapsed if not idle[state])
+        new._check(len(idle))
         return new
 
     def _redrawn(self, rng: np.random.Generator) -> Self:
@@ -183,23 +211,21 @@ class EmissionFamily(ABC):
         for name, given in self._parameters().items():
             if given is not None:
                 setattr(new, name, given.copy())
+        new._check(n_states)
         return new
 
     def _fitted(self, values: Any, weights: Floats) -> Self:
         """Return a copy on which ``fit`` was called."""
-        if type(self).__module__.startswith("hmmbook."):
-            # Our own fits only assign, and rightly, so they need no deep copy and no check.
-            new = object.__new__(type(self))
-            new.__dict__ = self.__dict__.copy()
+        if self._built_in:  # its fit only assigns, so the copy can share the old arrays
+            new = self._shallow_copy()
             new.fit(values, weights)
             return new
 
         new = self._copy()
         new.fit(values, weights)
-        if not new._is_ready():
+        if not new._check(weights.shape[1]):
             names = " and ".join(f"self.{name}" for name in self.parameter_names)
             raise ValueError(f"{type(self).__name__}.fit must assign {names}, not return them.")
-        new._check(weights.shape[1])
         return new
 
     def _centers(self) -> Floats | None:
@@ -209,3 +235,10 @@ class EmissionFamily(ABC):
     def _log_prior(self) -> float:
         """What each unit of pseudocount adds to the objective of training."""
         return 0.0
+
+    def _shared_table(self, logs: bool) -> Floats | None:
+        """A table of likelihoods, none above 1, that serves any data, if the family keeps one."""
+        return None
+
+    def _warn_of_unseen(self, data: Observations) -> None:  # noqa: B027 (only symbols can be unseen)
+        """Warn if a score would mostly reflect a value that training never saw."""

@@ -1,18 +1,21 @@
 """Emissions that are measurements, in one dimension or several."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from hmmbook.algorithms.baum_welch import all_have_evidence
 from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.checks import finite_array, whole_number, writable_floats
 from hmmbook.emissions import normal
+from hmmbook.emissions.covariance import hold_at_floor, square_roots
 from hmmbook.emissions.family import EmissionFamily, read_weights
-from hmmbook.emissions.normal_fit import weighted_fit
-from hmmbook.emissions.variance_floor import hold_at_floor
+from hmmbook.emissions.normal import Normals
+from hmmbook.emissions.normal_fit import complete_fit, weighted_fit
+from hmmbook.sequences import Observations
 
 
-class Gaussian(EmissionFamily):
+class Gaussian(EmissionFamily, built_in=True):
     """Each state emits measurements from its own normal distribution.
 
     Parameters
@@ -41,6 +44,7 @@ class Gaussian(EmissionFamily):
     """
 
     parameter_names = ("means", "covariances")
+    _normals: Normals | None = None  # the parameters, as last checked or fitted
 
     def __init__(self, means: Any = None, covariances: Any = None, n_dims: int = 1) -> None:
         self.n_dims = whole_number("n_dims", n_dims, least=1)
@@ -56,26 +60,22 @@ class Gaussian(EmissionFamily):
 
     def log_probs(self, values: Floats) -> Floats:
         """Return the log-density of each step in each state, over the entries that were seen."""
-        return normal.log_densities(self._as_rows(values), *self._full())
+        return normal.log_densities(self._as_rows(values), self._current())
 
     def fit(self, values: Floats, weights: Floats) -> None:
         """Set each state's mean and covariance to the weighted ones of the data."""
         points = self._as_rows(values)
         weights = read_weights(weights, len(points), self.means)
-        old = self._full() if self._is_ready() else None
-        means, covariances = weighted_fit(points, weights, old)
-        self._collapsed = hold_at_floor(points, weights, means, covariances, old and old[1])
-        self.means = means.ravel() if self.n_dims == 1 else means
-        self.covariances = covariances.ravel() if self.n_dims == 1 else covariances
+        self._check(weights.shape[1])
+        self._adopt(points, weights, *weighted_fit(points, weights, self._normals))
 
     def sample(self, states: Ints, rng: np.random.Generator) -> Floats:
         """Draw a measurement for each state."""
-        means, covariances = self._full()
+        normals = self._current()
         noise = rng.standard_normal((len(states), self.n_dims))
-        roots = normal.square_roots(covariances)
-        drawn = means.take(states, axis=0)
+        drawn = normals.means.take(states, axis=0)
         for d in range(self.n_dims):
-            drawn += roots[:, :, d].take(states, axis=0) * noise[:, d, None]
+            drawn += normals.roots[:, :, d].take(states, axis=0) * noise[:, d, None]
         return drawn.ravel() if self.n_dims == 1 else drawn
 
     def count_parameters(self) -> int:
@@ -85,16 +85,35 @@ class Gaussian(EmissionFamily):
     def _as_rows(self, values: Floats) -> Floats:
         return writable_floats(values).reshape(-1, self.n_dims)
 
-    def _full(self) -> tuple[Floats, Floats]:
-        """Return the parameters as N x D and N x D x D, even when D is 1."""
-        n, d = len(self.means), self.n_dims
-        return self.means.reshape(n, d), self.covariances.reshape(n, d, d)
+    def _current(self) -> Any:
+        self._check(len(self.means))
+        return self._normals
+
+    def _adopt(self, points: Floats, weights: Floats, means: Floats, covariances: Floats) -> None:
+        """Take the parameters that were fitted to these points, held at the floor."""
+        old = self._normals.covariances if self._normals else None
+        roots, self._collapsed = hold_at_floor(points, weights, means, covariances, old)
+        self._checked, self._normals = None, Normals(means, covariances, roots)
+        self.means = means.ravel() if self.n_dims == 1 else means
+        self.covariances = covariances.ravel() if self.n_dims == 1 else covariances
 
     def _centers(self) -> Floats | None:
         return self.means
 
-    def _check(self, n_states: int) -> None:
-        super()._check(n_states)
+    def _log_table(self, data: Observations, n_states: int) -> Floats:
+        if self._built_in and data.complete and (normals := self._normals):
+            return normal.complete_log_densities(data.values, normals.means, normals.roots)
+        return super()._log_table(data, n_states)
+
+    def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
+        if self._built_in and data.complete and self._normals and all_have_evidence(gamma):
+            new = self._shallow_copy()
+            new._adopt(data.values, gamma, *complete_fit(data.values, gamma, self._normals.means))
+            return new
+        return super()._refitted(data, gamma, pseudocount)
+
+    def _validate(self, n_states: int) -> None:
+        super()._validate(n_states)
         d = self.n_dims
         for name, shape in ("means", (n_states, d)), ("covariances", (n_states, d, d)):
             value = getattr(self, name)
@@ -107,5 +126,9 @@ class Gaussian(EmissionFamily):
                 )
             setattr(self, name, value.ravel())
 
+        self._normals = None
         if self.covariances is not None:
-            normal.square_roots(self.covariances.reshape(-1, d, d))  # raises if there are none
+            covariances = self.covariances.reshape(-1, d, d).copy()
+            roots = square_roots(covariances)  # or says why not
+            if self.means is not None:
+                self._normals = Normals(self.means.reshape(-1, d).copy(), covariances, roots)

@@ -1,52 +1,25 @@
 """The densities of normal distributions. Points are T x D, with NaN for a missing entry."""
 
 from collections.abc import Iterator, Sized
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hmmbook.algorithms.compiling import Floats, brief_kernel, kernel, scratch, sized
+from hmmbook.algorithms.compiling import Floats, kernel, scratch, sized
+from hmmbook.emissions.covariance import square_roots
 from hmmbook.sequences import is_complete
 
 BLOCK = 512  # steps that stay in the cache while every state goes over them
 
 
-@brief_kernel
-def cholesky(covariances: Floats, roots: Floats) -> int:
-    """Fill the lower triangles of ``roots`` so that ``root @ root.T`` is each covariance.
+@dataclass(slots=True)
+class Normals:
+    """One distribution per state, shaped alike whatever D is."""
 
-    Return the first state whose matrix is not symmetric and positive definite, or else -1.
-    """
-    for i in range(len(covariances)):
-        matrix, root = covariances[i], roots[i]
-        for d in range(len(matrix)):
-            for e in range(d + 1):
-                rest = matrix[d, e]
-                for k in range(e):
-                    rest -= root[d, k] * root[e, k]
-                root[d, e] = np.sqrt(rest) if e == d else rest / root[e, e]
-                unit = np.sqrt(matrix[d, d]) * np.sqrt(matrix[e, e])
-                if abs(matrix[d, e] - matrix[e, d]) > 1e-9 * unit:
-                    return i
-            if not root[d, d] > 0:
-                return i
-    return -1
-
-
-def square_roots(covariances: Floats) -> Floats:
-    """Return each state's Cholesky factor, which in one dimension is its standard deviation."""
-    roots = np.zeros(covariances.shape)
-    if (state := cholesky(covariances, roots)) >= 0:
-        matrix = covariances[state]
-        if matrix.size == 1:
-            raise ValueError(
-                f"covariances[{state}] is {matrix.item():g}. A variance must be positive."
-            )
-        raise ValueError(
-            f"covariances[{state}] is {matrix.tolist()}. A covariance matrix must be "
-            "symmetric and positive definite."
-        )
-    return roots
+    means: Floats  # N x D
+    covariances: Floats  # N x D x D
+    roots: Floats  # their Cholesky factors
 
 
 def patterns(points: Floats) -> Iterator[tuple[Any, Any]]:
@@ -64,6 +37,7 @@ def _fill_log_densities(
 ) -> None:
     """A point is ``mean + root @ z`` for a standard normal z. Solve for z, entry by entry."""
     n_dims = len(dims)
+    points = points.reshape(len(points), n_dims)  # they may be flat if D is 1
     z, mean, per_spread = scratch(n_dims), scratch(n_dims), scratch(n_dims)
     for start in range(0, len(points), BLOCK):
         x, block = points[start : start + BLOCK], table[start : start + BLOCK]
@@ -81,18 +55,27 @@ def _fill_log_densities(
                         rest -= roots[i, d, e] * z[e]
                     z[d] = rest * per_spread[d]
                     distance += z[d] * z[d]
-                block[t, i] = peak - 0.5 * distance
+                # Beyond the range of floats, the solving can give NaN for what is infinite.
+                block[t, i] = peak - 0.5 * (distance if distance < np.inf else np.inf)
 
 
-def log_densities(points: Floats, means: Floats, covariances: Floats) -> Floats:
+def complete_log_densities(points: Floats, means: Floats, roots: Floats) -> Floats:
+    """Return T x N log-densities of points that lack no entry."""
+    n, n_dims = means.shape
+    table = np.empty((len(points), n))
+    _fill_log_densities(sized(n_dims), points, means, roots, table)
+    return table
+
+
+def log_densities(points: Floats, normals: Normals) -> Floats:
     """Return T x N log-densities, each over the entries of its step that were seen."""
-    table = np.empty((len(points), len(means)))
     if is_complete(points):
-        roots = square_roots(covariances)
-        _fill_log_densities(sized(points.shape[1]), points, means, roots, table)
-        return table
+        return complete_log_densities(points, normals.means, normals.roots)
 
+    table = np.zeros((len(points), len(normals.means)))
     for seen, steps in patterns(points):
-        marginal = points[steps][:, seen], means[:, seen], covariances[:, seen][:, :, seen]
-        table[steps] = log_densities(*map(np.ascontiguousarray, marginal)) if seen.any() else 0.0
+        if seen.any():
+            roots = square_roots(normals.covariances.compress(seen, 1).compress(seen, 2))
+            marginal = points[steps].compress(seen, 1), normals.means.compress(seen, 1), roots
+            table[steps] = complete_log_densities(*marginal)
     return table

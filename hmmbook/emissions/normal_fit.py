@@ -5,59 +5,80 @@ from collections.abc import Sized
 import numpy as np
 
 from hmmbook.algorithms.compiling import Floats, kernel, scratch, sized, summing_kernel
-from hmmbook.emissions.normal import BLOCK, patterns
+from hmmbook.emissions.normal import BLOCK, Normals, patterns
 from hmmbook.sequences import is_complete
 
 
 @summing_kernel
 def _add_moments(
-    dims: Sized, points: Floats, weights: Floats, centers: Floats, first: Floats, second: Floats
+    dims: Sized,
+    points: Floats,
+    weights: Floats,
+    centers: Floats,
+    totals: Floats,
+    first: Floats,
+    second: Floats,
+    x: Floats,
 ) -> None:
-    """Add up each state's weighted sums of (x - center) and of its outer product.
+    """Add up each state's weights, and its weighted sums of (x - center) and of its outer product.
 
-    The last column of ``first`` receives the total weight.
+    Each block of steps is copied to ``x``, D x BLOCK, where the numbers to be summed lie side by
+    side and can be taken several at once.
     """
-    n_dims = len(dims)
+    n_dims, w = len(dims), scratch(BLOCK)
     for start in range(0, len(points), BLOCK):
-        x, w = points[start : start + BLOCK], weights[start : start + BLOCK]
+        block, block_weights = points[start : start + BLOCK], weights[start : start + BLOCK]
+        for d in range(n_dims):
+            for t in range(len(block)):
+                x[d, t] = block[t, d]
         for i in range(len(centers)):
+            for t in range(len(block)):
+                w[t] = block_weights[t, i]
             for d in range(n_dims):
                 for e in range(d + 1):
                     total = linear = square = 0.0
-                    for t in range(len(x)):
-                        weighted = w[t, i] * (x[t, d] - centers[i, d])
-                        total += w[t, i]
+                    for t in range(len(block)):
+                        weighted = w[t] * (x[d, t] - centers[i, d])
+                        total += w[t]
                         linear += weighted
-                        square += weighted * (x[t, e] - centers[i, e])
+                        square += weighted * (x[e, t] - centers[i, e])
                     second[i, e, d] = second[i, d, e] = second[i, d, e] + square
                 first[i, d] += linear
-            first[i, n_dims] += total
+            totals[i] += total
 
 
 @kernel
 def _fit_around(
-    dims: Sized, points: Floats, weights: Floats, means: Floats, covariances: Floats, sums: Floats
+    dims: Sized,
+    points: Floats,
+    weights: Floats,
+    guess: Floats,
+    means: Floats,
+    covariances: Floats,
+    room: Floats,
 ) -> bool:
-    """Correct a guess at the ``means``, and fill in the ``covariances``.
+    """Fill in the ``means`` and ``covariances``, measuring from a ``guess`` at the means.
 
     Say whether every guess was within a standard deviation. A worse one costs digits.
     """
-    n_dims = len(dims)
-    sums.fill(0.0)
+    n, n_dims = len(means), len(dims)
+    totals, error, rounding = scratch(n), scratch(n_dims), scratch(n_dims)
+    for i in range(n):
+        totals[i] = 0.0
+    means.fill(0.0)
     covariances.fill(0.0)
-    _add_moments(dims, points, weights, means, sums, covariances)
+    points = points.reshape(len(points), n_dims)  # they may be flat if D is 1
+    _add_moments(dims, points, weights, guess, totals, means, covariances, room)
 
-    error, rounding = scratch(n_dims), scratch(n_dims)
     was_near = True
-    for i in range(len(means)):
-        total = sums[i, n_dims]
+    for i in range(n):
         for d in range(n_dims):
-            guess, error[d] = means[i, d], sums[i, d] / total
-            means[i, d] = guess + error[d]
-            rounding[d] = (means[i, d] - guess) - error[d]
+            error[d] = means[i, d] / totals[i]
+            means[i, d] = guess[i, d] + error[d]
+            rounding[d] = (means[i, d] - guess[i, d]) - error[d]
         for d in range(n_dims):
             for e in range(n_dims):
-                around_guess = covariances[i, d, e] / total
+                around_guess = covariances[i, d, e] / totals[i]
                 covariances[i, d, e] = (
                     around_guess - error[d] * error[e] + rounding[d] * rounding[e]
                 )
@@ -65,38 +86,33 @@ def _fit_around(
     return was_near
 
 
-def _complete_fit(
-    points: Floats, weights: Floats, guess: Floats | None = None
-) -> tuple[Floats, Floats]:
-    """Measure spread around a good guess at the means, so that no offset costs digits."""
-    n, n_dims = weights.shape[1], points.shape[1]
-    means = np.empty((n, n_dims)) if guess is None else guess.copy()
-    covariances, sums = np.empty((n, n_dims, n_dims)), np.empty((n, n_dims + 1))
-    arguments = sized(n_dims), points, weights, means, covariances, sums
-    if guess is None or not _fit_around(*arguments):
-        means.fill(0.0)
-        _fit_around(*arguments)  # only to get a guess
-        _fit_around(*arguments)
+def complete_fit(points: Floats, weights: Floats, guess: Floats) -> tuple[Floats, Floats]:
+    """Return each state's weighted mean and covariance, from points that lack no entry."""
+    n, n_dims = guess.shape
+    means, covariances = np.empty((n, n_dims)), np.empty((n, n_dims, n_dims))
+    dims, room = sized(n_dims), np.empty((n_dims, BLOCK))
+    if not _fit_around(dims, points, weights, guess, means, covariances, room):
+        _fit_around(dims, points, weights, np.zeros_like(guess), means, covariances, room)
+        _fit_around(dims, points, weights, means.copy(), means, covariances, room)
     return means, covariances
 
 
-def weighted_fit(
-    points: Floats, weights: Floats, old: tuple[Floats, Floats] | None
-) -> tuple[Floats, Floats]:
+def weighted_fit(points: Floats, weights: Floats, old: Normals | None) -> tuple[Floats, Floats]:
     """Return each state's weighted mean and covariance.
 
     A missing entry counts as what the ``old`` parameters expect from the rest of its step, and
     the doubt that remains about it is added to the covariance.
     """
-    if is_complete(points):
-        return _complete_fit(points, weights, old[0] if old else None)
     if old is None:
-        filled = np.where(np.isnan(points), np.nanmean(points, axis=0), points)
-        return _complete_fit(filled, weights)
+        if not is_complete(points):
+            points = np.where(np.isnan(points), np.nanmean(points, axis=0), points)
+        return complete_fit(points, weights, np.zeros((weights.shape[1], points.shape[1])))
+    if is_complete(points):
+        return complete_fit(points, weights, old.means)
 
-    means, covariances = np.empty_like(old[0]), np.zeros_like(old[1])
+    means, covariances = np.empty_like(old.means), np.zeros_like(old.covariances)
     gaps = [(seen, steps) for seen, steps in patterns(points) if not seen.all()]
-    for i, (mean, covariance) in enumerate(zip(*old, strict=True)):
+    for i, (mean, covariance) in enumerate(zip(old.means, old.covariances, strict=True)):
         filled, doubt = points.copy(), np.zeros_like(covariance)
         for seen, steps in gaps:
             across = covariance[np.ix_(seen, ~seen)]
@@ -106,6 +122,6 @@ def weighted_fit(
             unseen = np.ix_(~seen, ~seen)
             doubt[unseen] += weights[steps, i].sum() * (covariance[unseen] - across.T @ slopes)
         own = weights[:, i : i + 1].copy()
-        means[i : i + 1], covariances[i : i + 1] = _complete_fit(filled, own)
+        means[i : i + 1], covariances[i : i + 1] = complete_fit(filled, own, old.means[i : i + 1])
         covariances[i] += (doubt + doubt.T) / 2 / weights[:, i].sum()
     return means, covariances

@@ -7,10 +7,9 @@ import numpy as np
 
 from hmmbook.algorithms.baum_welch import FLOOR, count_emissions
 from hmmbook.algorithms.compiling import Floats, Ints, kernel, scratch
-from hmmbook.checks import all_within, finite_array, require_all, writable_floats
+from hmmbook.checks import finite_array, require_all, writable_floats
 from hmmbook.emissions.family import EmissionFamily, read_weights
-from hmmbook.labels import Place
-from hmmbook.sequences import Observations, read_numbers
+from hmmbook.sequences import Layout, Observations, read_numbers
 
 MAX_COUNT = 1e12  # beyond this, rounding swamps the log-probabilities
 SPARE_ROWS = 100  # listing this many counts that never occur is quicker than sorting
@@ -58,7 +57,7 @@ def _as_rows(counts: Floats, rows: Ints) -> tuple[int, int]:
     return stop, -1
 
 
-class Poisson(EmissionFamily):
+class Poisson(EmissionFamily, built_in=True):
     """Each state emits counts at its own average rate.
 
     Parameters
@@ -114,28 +113,28 @@ class Poisson(EmissionFamily):
         """Count the rates that are not zero."""
         return int(np.count_nonzero(self.rates))
 
-    def _check(self, n_states: int) -> None:
-        super()._check(n_states)
+    def _validate(self, n_states: int) -> None:
+        super()._validate(n_states)
         if self.rates is not None:
             if self.rates.ndim != 1:
                 raise ValueError(f"rates has shape {self.rates.shape} but must be a flat list.")
-            if not all_within(self.rates, 0.0, math.inf):
-                require_all("rates", self.rates, self.rates >= 0, "A rate cannot be negative.")
+            require_all("rates", self.rates, self.rates >= 0, "A rate cannot be negative.")
 
-    def _encode(self, steps: Any, place: Place) -> tuple[Any, Ints]:
+    def _encode(self, steps: Any, layout: Layout) -> Observations:
         """Counts repeat, so steps with the same count share a row."""
-        counts = read_numbers(steps, 1, place)
+        counts, complete = read_numbers(steps, 1, layout)
         rows = np.empty(len(counts), np.int64)
         stop, t = _as_rows(counts, rows)
         if t >= 0:
             raise ValueError(
-                f"The count at {place(t)} is {counts[t]}. Counts are whole numbers from 0 to "
-                f"{MAX_COUNT:g}. Use None for a step that is missing, or Gaussian for measurements."
+                f"The count at {layout.place(t)} is {counts[t]}. Counts are whole numbers from 0 "
+                f"to {MAX_COUNT:g}. Use None for a step that is missing, or Gaussian for "
+                "measurements."
             )
         if stop <= len(counts) + SPARE_ROWS:
-            return np.arange(float(stop)), rows
+            return Observations(np.arange(float(stop)), rows, layout, complete)
         distinct, rows = np.unique(counts, return_inverse=True)  # NaN sorts last
-        return distinct[~np.isnan(distinct)], rows
+        return Observations(distinct[~np.isnan(distinct)], rows, layout, complete)
 
     def _weights(self, data: Observations, gamma: Floats) -> Floats:
         weights = np.zeros((len(data.values), gamma.shape[1]))

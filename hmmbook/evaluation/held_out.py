@@ -1,6 +1,7 @@
 """Forecast and score each step from the steps before it, in one pass over the data."""
 
 import math
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -9,7 +10,6 @@ import numpy as np
 from hmmbook import inference, training
 from hmmbook.algorithms.compiling import Floats
 from hmmbook.algorithms.forward import log_forward
-from hmmbook.emissions import EmissionFamily
 from hmmbook.model import HiddenMarkovModel
 from hmmbook.parameters import Parameters
 from hmmbook.results import forecast_from
@@ -118,11 +118,6 @@ def score_steps(parameters: Parameters, data: Observations) -> Floats:
     return scores
 
 
-def encode(family: EmissionFamily, steps: Any, layout: Layout) -> Observations:
-    """Check steps that are already laid end to end."""
-    return Observations(*family._encode(steps, layout.place), layout)
-
-
 def _read(model: HiddenMarkovModel, sequences: Any, given: Any) -> Continuation:
     if not isinstance(model, HiddenMarkovModel):
         raise ValueError(
@@ -141,9 +136,8 @@ def _read(model: HiddenMarkovModel, sequences: Any, given: Any) -> Continuation:
             f"given holds {len(past_layout.bounds) - 1} sequence(s) but there are "
             f"{len(layout.bounds) - 1} to continue them. Give a history for each; it may be empty."
         )
-    new = encode(family, steps, layout)
-    values, rows = family._encode(past, lambda t: f"{past_layout.place(t)} of given")
-    history = Observations(values, rows, past_layout)
+    new = family._encode(steps, layout)
+    history = family._encode(past, replace(past_layout, name="given"))
 
     spans = zip(
         pairwise(past_layout.bounds.tolist()), pairwise(layout.bounds.tolist()), strict=True
@@ -154,6 +148,6 @@ def _read(model: HiddenMarkovModel, sequences: Any, given: Any) -> Continuation:
         joined = np.concatenate([piece for piece in pieces if len(piece)] or pieces)
     else:
         joined = list(chain.from_iterable(pieces))
-    whole = encode(family, joined, Layout(past_layout.bounds + layout.bounds, layout.several))
+    whole = family._encode(joined, Layout(past_layout.bounds + layout.bounds, layout.several))
     is_new = np.repeat(np.arange(len(pieces)) % 2 == 1, [len(piece) for piece in pieces])
     return Continuation(new, history, whole, is_new)

@@ -14,7 +14,7 @@ from hmmbook.algorithms.compiling import Floats
 from hmmbook.checks import require_memory, warn, whole_number
 from hmmbook.emissions import Categorical, EmissionFamily
 from hmmbook.evaluation.comparison import Candidate, Comparison
-from hmmbook.evaluation.held_out import encode, score_steps
+from hmmbook.evaluation.held_out import score_steps
 from hmmbook.inference import ImpossibleSequenceError
 from hmmbook.model import HiddenMarkovModel, Seed
 from hmmbook.progress import progress_bar
@@ -154,7 +154,7 @@ class _Fitter:
     def _before(self, stop: int, family: EmissionFamily) -> Observations:
         bounds = self.layout.bounds
         layout = Layout(np.append(bounds[bounds < stop], stop), self.layout.several)
-        return encode(family, self.steps[:stop], layout)
+        return family._encode(self.steps[:stop], layout)
 
 
 def _candidate(fits: list[_Fit], n_observed: int) -> Candidate:

@@ -13,7 +13,7 @@ def read_series(name: str, values: Any, mend: str) -> tuple[Floats, Layout]:
     require_one_column(name, values, mend)
     try:
         steps, layout = join(values)
-        return read_numbers(steps, 1, layout.place), layout
+        return read_numbers(steps, 1, layout)[0], layout
     except ValueError as error:
         raise ValueError(f"In {name}: {error} {mend}") from None
 

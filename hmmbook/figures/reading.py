@@ -79,7 +79,7 @@ def observed_values(model: HiddenMarkovModel, seq: Any) -> np.ndarray:
         flat, layout = join(seq, model.emissions.n_dims)
         if layout.several:
             raise ValueError(ONE_SEQUENCE)
-        observed = read_numbers(flat, model.emissions.n_dims, layout.place)
+        observed, _ = read_numbers(flat, model.emissions.n_dims, layout)
     if len(observed) == 0:
         raise ValueError("There are no steps to draw.")
     return observed

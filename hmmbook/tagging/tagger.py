@@ -123,12 +123,13 @@ class Tagger:
         row_of: dict[str, int] = {}
         rows = [row_of.setdefault(word, len(row_of)) for words in sentences for word in words]
         bounds = list(accumulate(map(len, sentences), initial=0))
-        path, _ = viterbi(
+        path = viterbi(
             self._states.log_initial,
             self._states.log_transitions,
             self._scores.table([normalize(word) for word in row_of]),
             np.array(rows, dtype=np.int64),
             np.array(bounds, dtype=np.int64),
+            np.zeros(len(sentences)),
         )
         tags = [self.tags[code] for code in self._states.tag[path].tolist()]
         return [tags[start:stop] for start, stop in pairwise(bounds)]

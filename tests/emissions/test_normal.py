@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal
 
 from hmmbook import Gaussian
-from hmmbook.emissions import normal, variance_floor
+from hmmbook.emissions import covariance, normal
 
 
 def random_covariances(rng, n, n_dims):
@@ -22,7 +22,7 @@ def test_factors_and_densities_in_any_units(n_dims):
     units = 10.0 ** rng.integers(-60, 60, n_dims)
     rescaled = covariances * np.outer(units, units)
 
-    roots = normal.square_roots(rescaled) / units[:, None]
+    roots = covariance.square_roots(rescaled) / units[:, None]
     assert_allclose(roots, np.linalg.cholesky(covariances), atol=1e-10)
     table = Gaussian(means * units, rescaled).log_probs(points * units) + np.log(units).sum()
     for i in range(3):
@@ -58,5 +58,5 @@ def test_the_quick_look_at_the_floor_misses_nothing(monkeypatch):
 
     quick = list(fits())
     assert 100 < sum(bool(collapsed) for collapsed, _ in quick) < 400
-    monkeypatch.setattr(variance_floor, "cholesky", lambda *arrays: 0)  # never sure
+    monkeypatch.setattr(covariance, "_factor_if_far_above_floor", lambda *arrays: False)
     assert quick == list(fits())
