@@ -12,6 +12,7 @@ import numpy as np
 from hmmbook.algorithms.compiling import Floats, brief_kernel
 
 MAX_ARRAY_GB = 16
+MAX_CELLS = MAX_ARRAY_GB * 10**9 // 8
 LARGEST_FLOAT = float(np.finfo(float).max)
 _PACKAGE = str(Path(__file__).parent)
 
@@ -75,6 +76,19 @@ def require_memory(what: str, n_numbers: int, mend: str, limit_gb: float = MAX_A
     if n_numbers * 8 > limit_gb * 1e9:
         size = f"{n_numbers * 8 / 1e9:,.1f} GB"
         raise ValueError(f"{what} would take {size}, over the limit of {limit_gb} GB. {mend}")
+
+
+def require_trellis(length: int, n: int) -> None:
+    """Refuse a T x N array that is too large."""
+    if length * n > MAX_CELLS:
+        require_memory("A table of steps by states", length * n, "Work on shorter sequences.")
+
+
+def new_table(length: int, n: int) -> Floats:
+    """Return an unfilled T x N array."""
+    if length * n > MAX_CELLS:
+        require_trellis(length, n)
+    return np.empty((length, n))
 
 
 def warn(message: str) -> None:

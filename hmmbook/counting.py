@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from hmmbook.algorithms.compiling import Floats, Ints
-from hmmbook.checks import non_negative, warn
+from hmmbook.checks import non_negative, require_trellis, warn
 from hmmbook.emissions import Categorical, EmissionFamily
-from hmmbook.inference import require_trellis
 from hmmbook.labels import Labels, is_missing, plain, tidy
 from hmmbook.sequences import Observations, join
 

@@ -1,20 +1,19 @@
 """Exact inference: run the fast kernels, and redo in logs any sequence that they doubt."""
 
 import math
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
 from hmmbook.algorithms import backward, forward, viterbi
-from hmmbook.algorithms.compiling import Floats, Ints, laid_out, sized
+from hmmbook.algorithms.compiling import Floats, Ints, laid_out
 from hmmbook.algorithms.rescaling import LOG_UNDERFLOW, normalize_rows, subtract_row_maxima
 from hmmbook.algorithms.threads import in_shares
-from hmmbook.checks import MAX_ARRAY_GB, require_memory
+from hmmbook.checks import new_table, require_memory, require_trellis
 from hmmbook.parameters import Parameters
 from hmmbook.sequences import Observations
 
 UNWANTED = np.empty((0, 0))  # tells a kernel not to store that result
-MAX_CELLS = MAX_ARRAY_GB * 10**9 // 8
 LOG_SMALLEST, LOG_LARGEST = math.log(np.finfo(float).tiny), math.log(np.finfo(float).max)
 
 
@@ -28,7 +27,6 @@ def log_table(model: Parameters, data: Observations) -> tuple[Floats, Ints]:
     A step whose state is known gets a row of its own, in which the other states are impossible.
     """
     n = model.n_states
-    require_trellis(len(data.values), n)
     table, rows = model.emissions._log_table(data, n), data.rows
     if data.known is None:
         return table, rows
@@ -47,20 +45,18 @@ def shifted_table(model: Parameters, data: Observations, logs: bool) -> tuple[Fl
 
     That last array is new, and the kernels add each sequence's score to it.
     """
+    family: Any = model.emissions
     bounds = data.layout.bounds
     scores = np.zeros(len(bounds) - 1)
-    if data.known is None and (table := model.emissions._shared_table(logs)) is not None:
-        return table, data.rows, scores
-    table, rows = log_table(model, data)
-    least = -math.inf if logs else LOG_UNDERFLOW
-    subtract_row_maxima(sized(model.n_states), table, rows, bounds, scores, least)
+    if data.known is not None:
+        table, rows = log_table(model, data)
+    elif family._labels is not None:  # symbols keep a table that serves any data
+        return family._matrix.log_table if logs else family._matrix.table, data.rows, scores
+    else:
+        table, rows = family._log_table(data, model.n_states), data.rows
+    least = -np.inf if logs else LOG_UNDERFLOW
+    subtract_row_maxima(model.states, table, rows, bounds, scores, least)
     return table if logs else np.exp(table, table), rows, scores
-
-
-def require_trellis(length: int, n: int) -> None:
-    """Refuse a T x N array that is too large."""
-    if length * n > MAX_CELLS:
-        require_memory("A table of steps by states", length * n, "Work on shorter sequences.")
 
 
 def _scaled_passes(
@@ -73,7 +69,7 @@ def _scaled_passes(
     scores: Floats,
 ) -> None:
     """Go forward, adding to ``scores``, and back again unless ``moves`` is None."""
-    states, initial, matrix = sized(model.n_states), model.initial.values, model.transitions.values
+    states, initial, matrix = model.states, model.initial.values, model.transitions.values
     forward.scaled_forward(states, initial, laid_out(matrix), table, rows, bounds, trellis, scores)
     if moves is not None:
         matrix = laid_out(matrix, backward=True)
@@ -123,15 +119,9 @@ def log_likelihood(model: Parameters, data: Observations) -> float:
     return total
 
 
-def new_trellis(model: Parameters, data: Observations) -> Floats:
-    """Return an unfilled T x N array."""
-    require_trellis(len(data.rows), model.n_states)
-    return np.empty((len(data.rows), model.n_states))
-
-
 def filtered(model: Parameters, data: Observations) -> Floats:
     """Return P(state | steps so far) for every step."""
-    trellis = new_trellis(model, data)
+    trellis = new_table(len(data.rows), model.n_states)
     table, rows, scores = shifted_table(model, data, logs=False)
     _scaled_passes(model, table, rows, trellis, None, data.layout.bounds, scores)
     for span in _redo_in_logs(model, data, scores, trellis):
@@ -159,7 +149,7 @@ def smooth(model: Parameters, data: Observations, gamma: Floats, moves: Floats =
 
 def log_filtered(model: Parameters, data: Observations) -> Floats:
     """Return log P(state | steps so far) for one sequence, or raise if it is impossible."""
-    trellis = new_trellis(model, data)
+    trellis = new_table(len(data.rows), model.n_states)
     if len(trellis):
         _redo_in_logs(model, data, np.full(len(data.layout.bounds) - 1, np.nan), trellis)
     return trellis
@@ -177,7 +167,7 @@ def gamma_and_xi(model: Parameters, data: Observations) -> tuple[Floats, Floats]
 
 def log_alpha(model: Parameters, data: Observations) -> tuple[Floats, float]:
     """Return log alpha and the log-likelihood, for one sequence."""
-    trellis = new_trellis(model, data)
+    trellis = new_table(len(data.rows), model.n_states)
     trellis.fill(-np.inf)
     chain = model.initial.logs, model.transitions.logs
     log_steps = forward.log_forward(*chain, *log_table(model, data), trellis)
@@ -187,7 +177,7 @@ def log_alpha(model: Parameters, data: Observations) -> tuple[Floats, float]:
 
 def log_beta(model: Parameters, data: Observations) -> Floats:
     """Return log beta for one sequence."""
-    trellis = new_trellis(model, data)
+    trellis = new_table(len(data.rows), model.n_states)
     backward.log_backward(model.transitions.logs, *log_table(model, data), trellis)
     return trellis
 

@@ -12,7 +12,14 @@ from hmmbook import counting, display, inference, storage, training
 from hmmbook.algorithms import sampling
 from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.algorithms.viterbi import sample_path
-from hmmbook.checks import finite_array, require_all, require_memory, whole_number
+from hmmbook.checks import (
+    finite_array,
+    new_table,
+    require_all,
+    require_memory,
+    require_trellis,
+    whole_number,
+)
 from hmmbook.emissions import Categorical, EmissionFamily
 from hmmbook.labels import Labels, in_order
 from hmmbook.parameters import Parameters
@@ -186,14 +193,16 @@ class HiddenMarkovModel:
     @property
     def n_parameters(self) -> int:
         """The number of free parameters. Zeros and fixed blocks do not count."""
-        return self._parameters.check().count_free()
+        return self._parameters.check(may_be_untrained=True).count_free()
 
     def initialize_parameters(self, *, rng: Seed = None) -> None:
         """Draw new parameters in place, keeping zeros and fixed blocks.
 
         Families other than symbols start again from the next training data.
         """
-        self._parameters = self._parameters.check().redrawn(self._generator(rng))
+        self._parameters = self._parameters.check(may_be_untrained=True).redrawn(
+            self._generator(rng)
+        )
 
     # Inference
 
@@ -203,7 +212,7 @@ class HiddenMarkovModel:
         Raises ``FloatingPointError`` when they leave the range of floats: use :meth:`log_forward`.
         """
         data = self._scored(self._read_one(sequence, known_states))
-        log_alpha, log_likelihood = inference.log_alpha(self._ready(), data)
+        log_alpha, log_likelihood = inference.log_alpha(self._parameters.check(), data)
         return inference.unscaled(log_alpha, log_likelihood, "forward"), math.exp(log_likelihood)
 
     def backward(self, sequence: Any, *, known_states: Any = None) -> Floats:
@@ -211,45 +220,46 @@ class HiddenMarkovModel:
 
         Raises ``FloatingPointError`` when it leaves the range of floats: use :meth:`log_backward`.
         """
-        model, data = self._ready(), self._read_one(sequence, known_states)
+        model, data = self._parameters.check(), self._read_one(sequence, known_states)
         log_likelihood = min(inference.log_likelihood(model, data), 0.0)
         return inference.unscaled(inference.log_beta(model, data), log_likelihood, "backward")
 
     def log_forward(self, sequence: Any, *, known_states: Any = None) -> Floats:
         """Return log alpha (T x N): ``[t, i]`` is log P(steps up to t, state i at t)."""
         data = self._scored(self._read_one(sequence, known_states))
-        return inference.log_alpha(self._ready(), data)[0]
+        return inference.log_alpha(self._parameters.check(), data)[0]
 
     def log_backward(self, sequence: Any, *, known_states: Any = None) -> Floats:
         """Return log beta (T x N): ``[t, i]`` is log P(steps after t, given state i at t)."""
-        return inference.log_beta(self._ready(), self._read_one(sequence, known_states))
+        return inference.log_beta(self._parameters.check(), self._read_one(sequence, known_states))
 
     def log_likelihood(self, sequences: Any, *, known_states: Any = None) -> float:
         """Return the natural log of the probability of all the sequences: -inf if impossible."""
-        model = self._ready()
-        return inference.log_likelihood(model, self._scored(self._read(sequences, known_states)))
+        model, data = self._parameters.check(), self._read(sequences, known_states)
+        model.emissions._warn_of_unseen(data)
+        return inference.log_likelihood(model, data)
 
     def filter(self, sequences: Any, *, known_states: Any = None) -> Any:
         """Return T x N probabilities of each step's state, given that step and earlier ones."""
         data = self._read(sequences, known_states)
-        return data.layout.split(inference.filtered(self._ready(), data))
+        return data.layout.split(inference.filtered(self._parameters.check(), data))
 
     def posterior(self, sequences: Any, *, known_states: Any = None) -> Any:
         """Return T x N probabilities of each step's state, given the whole sequence."""
-        model, data = self._ready(), self._read(sequences, known_states)
-        gamma = inference.new_trellis(model, data)
+        model, data = self._parameters.check(), self._read(sequences, known_states)
+        gamma = new_table(len(data.rows), model.n_states)
         inference.smooth(model, data, gamma)
         return data.layout.split(gamma)
 
     def viterbi(self, sequences: Any, *, known_states: Any = None) -> Any:
         """Return the most probable path, as an integer array of state codes."""
         data = self._read(sequences, known_states)
-        return data.layout.split(inference.decode(self._ready(), data)[0])
+        return data.layout.split(inference.decode(self._parameters.check(), data)[0])
 
     def decode(self, sequences: Any, *, known_states: Any = None) -> Any:
         """Return the most probable path as a :class:`StatePath`: labels and a log-probability."""
         data = self._read(sequences, known_states)
-        path, log_probs = inference.decode(self._ready(), data)
+        path, log_probs = inference.decode(self._parameters.check(), data)
         labels = data.layout.split(self._states.name(path))
         if data.layout.several:
             return list(map(StatePath, labels, log_probs))
@@ -260,13 +270,13 @@ class HiddenMarkovModel:
         data = self._read_one(sequence, known_states)
         k = min(whole_number("k", k, least=1), self.n_states ** min(len(data.rows), 64))
         _require_paths(k, data, "Ask for fewer, or use sample_paths or posterior.")
-        return self._state_paths(data, inference.best_paths(self._ready(), data, k))
+        return self._state_paths(data, inference.best_paths(self._parameters.check(), data, k))
 
     def sample_paths(
         self, sequence: Any, n: int, *, known_states: Any = None, rng: Seed = None
     ) -> list[StatePath]:
         """Draw ``n`` paths, each with its probability given the sequence."""
-        model, data = self._ready(), self._read_one(sequence, known_states)
+        model, data = self._parameters.check(), self._read_one(sequence, known_states)
         n, generator = whole_number("n", n), self._generator(rng)
         _require_paths(n, data, "Draw them in batches, or use posterior.")
         log_filtered = inference.log_filtered(model, data)
@@ -275,8 +285,8 @@ class HiddenMarkovModel:
 
     def forecast(self, sequence: Any, steps: int, *, known_states: Any = None) -> Forecast:
         """Return a :class:`Forecast` of the ``steps`` that follow the sequence."""
-        model, steps = self._ready(), whole_number("steps", steps)
-        inference.require_trellis(steps, self.n_states)
+        model, steps = self._parameters.check(), whole_number("steps", steps)
+        require_trellis(steps, self.n_states)
         probs = inference.next_state_probs(model, self._read_one(sequence, known_states))
         state_probs = np.empty((steps, self.n_states))
         for step in range(steps):
@@ -291,11 +301,13 @@ class HiddenMarkovModel:
 
         ``xi[t, i, j]`` is the probability, given the sequence, of state i at t and j at t + 1.
         """
-        return inference.gamma_and_xi(self._ready(), self._read_one(sequence, known_states))
+        return inference.gamma_and_xi(
+            self._parameters.check(), self._read_one(sequence, known_states)
+        )
 
     def maximization_step(self, sequence: Any, gamma: Any, xi: Any) -> None:
         """Update the parameters in place from the expected counts of one sequence."""
-        model, data = self._parameters.check(), self._read_one(sequence)
+        model, data = self._parameters.check(may_be_untrained=True), self._read_one(sequence)
         training.require_observations(data)
         length, n = len(data.rows), self.n_states
         gamma = _expected_counts("gamma", gamma, (length, n))
@@ -334,7 +346,9 @@ class HiddenMarkovModel:
         """
         settings = training.Settings(n_iterations, tol, pseudocount)
         data = self._read(sequences, known_states)
-        start = training.started(self._parameters.check(), data, self._generator(rng))
+        start = training.started(
+            self._parameters.check(may_be_untrained=True), data, self._generator(rng)
+        )
         self._parameters, result = training.baum_welch(start, data, settings, progress, self._keep)
         return training.report(result)
 
@@ -360,7 +374,7 @@ class HiddenMarkovModel:
         settings = training.Settings(n_iterations, tol, pseudocount)
         n_starts = whole_number("n_starts", n_starts, least=1)
         data = self._read(sequences, known_states)
-        current, generator = self._parameters.check(), self._generator(rng)
+        current, generator = self._parameters.check(may_be_untrained=True), self._generator(rng)
         starts = [
             training.started(current.redrawn(generator) if k else current, data, generator)
             for k in range(n_starts)
@@ -374,7 +388,7 @@ class HiddenMarkovModel:
 
     def bic(self, sequences: Any, *, known_states: Any = None) -> float:
         """Return log(observed steps) * n_parameters - 2 * log-likelihood. Lower is better."""
-        model, data = self._ready(), self._scored(self._read(sequences, known_states))
+        model, data = self._parameters.check(), self._scored(self._read(sequences, known_states))
         training.require_observations(data)
         penalty = math.log(np.count_nonzero(data.observed)) * self.n_parameters
         return penalty - 2 * inference.log_likelihood(model, data)
@@ -386,7 +400,7 @@ class HiddenMarkovModel:
 
         With ``given``, the simulation continues that history.
         """
-        model, length = self._ready(), whole_number("length", length)
+        model, length = self._parameters.check(), whole_number("length", length)
         require_memory("The sample", length * (3 + model.emissions.n_dims), "Draw it in parts.")
         first, generator = model.initial.sums, self._generator(rng)
         if given is not None:
@@ -401,7 +415,7 @@ class HiddenMarkovModel:
 
     def stationary_distribution(self) -> Floats:
         """Return the long-run share of time in each state, or raise if it is not unique."""
-        transitions = self._parameters.check().transitions.values
+        transitions = self._parameters.check(may_be_untrained=True).transitions.values
         group, *others = sampling.closed_groups(transitions)
         if others:
             raise ValueError(
@@ -417,7 +431,7 @@ class HiddenMarkovModel:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the labels, the parameters and ``fixed`` to a JSON file, exactly and atomically."""
-        storage.save(path, self.states, self._parameters.check())
+        storage.save(path, self.states, self._parameters.check(may_be_untrained=True))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, family: Any = None, rng: Seed = None) -> Self:
@@ -434,16 +448,13 @@ class HiddenMarkovModel:
         return f"<HiddenMarkovModel: states {self._states.listing()}; emits {emits}>"
 
     def _repr_html_(self) -> str:
-        return display.as_html(self.states, self._parameters.check())
+        return display.as_html(self.states, self._parameters.check(may_be_untrained=True))
 
     def __copy__(self) -> Self:
         """Parameters change in place, so even a shallow copy must have its own."""
         return copy.deepcopy(self)
 
     # Reading arguments
-
-    def _ready(self) -> Parameters:
-        return self._parameters.check(require_all=True)
 
     def _keep(self, parameters: Parameters) -> None:
         self._parameters = parameters

@@ -1,10 +1,12 @@
 """The three blocks of an HMM's parameters, and which of them are fixed."""
 
+from collections.abc import Sized
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, Self
 
 import numpy as np
 
+from hmmbook.algorithms.compiling import sized
 from hmmbook.emissions import Categorical, EmissionFamily
 from hmmbook.labels import in_order
 from hmmbook.probabilities import Probabilities
@@ -21,6 +23,7 @@ class Parameters:
     emissions: EmissionFamily
     fixed: tuple[str, ...]
     n_states: int
+    states: Sized  # N again, in the form that kernels take
 
     @classmethod
     def given(
@@ -43,14 +46,14 @@ class Parameters:
         given = tuple(block for block, was in zip(BLOCKS, was_given, strict=True) if was)
         # Only symbols are drawn; other families wait for the data.
         kept = given if isinstance(emissions, Categorical) else (*given, "emissions")
-        drawn = cls(initial, transitions, emissions, kept, n_states).redrawn(rng)
+        drawn = cls(initial, transitions, emissions, kept, n_states, sized(n_states)).redrawn(rng)
         return replace(drawn, fixed=_read_fixed(fixed, given))
 
-    def check(self, require_all: bool = False) -> Self:
+    def check(self, may_be_untrained: bool = False) -> Self:
         """Take in whatever the user has edited in place."""
         self.initial = self.initial.current()
         self.transitions = self.transitions.current()
-        if not self.emissions._check(self.n_states) and require_all:
+        if not self.emissions._check(self.n_states) and not may_be_untrained:
             self.refuse_untrained()
         return self
 

@@ -74,14 +74,14 @@ def _single(length: int) -> Layout:
 
 def _depth(item: Any) -> int:
     """Count levels of nesting: 0 for a label or a number, 1 for a list of them, and so on."""
-    if isinstance(item, list | tuple | range):
+    if isinstance(item, (list, tuple, range)):
         # An empty list is no step, even where a step is a row of numbers.
         return 1 + next((_depth(part) for part in item if not is_missing(part)), not item)
     return getattr(item, "ndim", 0)
 
 
 def _is_several(data: Any, n_dims: int, labels: Labels | None) -> bool:
-    if not isinstance(data, list | tuple) or not data:
+    if not isinstance(data, (list, tuple)) or not data:
         return False
     if isinstance(data[0], str):
         if labels is None or not labels.are_characters:

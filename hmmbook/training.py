@@ -11,7 +11,7 @@ import numpy as np
 from hmmbook import inference
 from hmmbook.algorithms.baum_welch import count_starts
 from hmmbook.algorithms.compiling import Floats
-from hmmbook.checks import non_negative, warn, whole_number
+from hmmbook.checks import new_table, non_negative, warn, whole_number
 from hmmbook.parameters import Parameters
 from hmmbook.progress import progress_bar
 from hmmbook.sequences import Observations
@@ -101,7 +101,7 @@ def maximize(
         transitions = transitions.refitted(moves, pseudocount)
     if "emissions" not in model.fixed:
         emissions = emissions._refitted(data, gamma, pseudocount)
-    return Parameters(initial, transitions, emissions, model.fixed, model.n_states)
+    return Parameters(initial, transitions, emissions, model.fixed, model.n_states, model.states)
 
 
 def _objective(model: Parameters, log_likelihood: float, pseudocount: float) -> float:
@@ -115,7 +115,7 @@ def baum_welch(
     """Climb from ``model``, handing each better set of parameters to ``keep``."""
     pseudocount, tol = settings.pseudocount, settings.tol
     square = model.transitions.values.shape
-    gamma, moves = inference.new_trellis(model, data), np.empty(square)
+    gamma, moves = new_table(len(data.rows), model.n_states), np.empty(square)
     score = inference.smooth(model, data, gamma, moves)
     objective = _objective(model, score, pseudocount)
     result = TrainingResult([score], False, [objective], _warnings=_identical_states(model, data))

@@ -138,9 +138,6 @@ class Categorical(EmissionFamily, built_in=True):
     def _log_table(self, data: Observations, n_states: int) -> Floats:
         return self._matrix.log_table.copy()
 
-    def _shared_table(self, logs: bool) -> Floats:
-        return self._matrix.log_table if logs else self._matrix.table
-
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
         return self._with(self._matrix.recounted(data.rows, gamma, pseudocount))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmbook.algorithms.baum_welch import NO_EVIDENCE, all_have_evidence, total_by_state
 from hmmbook.algorithms.compiling import Floats, Ints
-from hmmbook.checks import LARGEST_FLOAT, all_within, finite_array, writable_floats
+from hmmbook.checks import LARGEST_FLOAT, all_within, finite_array, require_trellis, writable_floats
 from hmmbook.emissions.starting import MAX_START_STEPS, rough_weights
 from hmmbook.labels import Labels
 from hmmbook.sequences import Layout, Observations, read_numbers
@@ -157,6 +157,7 @@ class EmissionFamily(ABC):
 
     def _log_table(self, data: Observations, n_states: int) -> Floats:
         """Return a new table of log-likelihoods, with a row of zeros if a step is missing."""
+        require_trellis(len(data.values), n_states)
         table = writable_floats(self.log_probs(data.values))
         if table.shape != (shape := (len(data.values), n_states)):
             raise ValueError(
@@ -235,10 +236,6 @@ class EmissionFamily(ABC):
     def _log_prior(self) -> float:
         """What each unit of pseudocount adds to the objective of training."""
         return 0.0
-
-    def _shared_table(self, logs: bool) -> Floats | None:
-        """A table of likelihoods, none above 1, that serves any data, if the family keeps one."""
-        return None
 
     def _warn_of_unseen(self, data: Observations) -> None:  # noqa: B027 (only symbols can be unseen)
         """Warn if a score would mostly reflect a value that training never saw."""

@@ -5,12 +5,11 @@ from typing import Any, Self
 import numpy as np
 
 from hmmbook.algorithms.baum_welch import all_have_evidence
-from hmmbook.algorithms.compiling import Floats, Ints
-from hmmbook.checks import finite_array, whole_number, writable_floats
-from hmmbook.emissions import normal
+from hmmbook.algorithms.compiling import Floats, Ints, sized
+from hmmbook.checks import finite_array, new_table, whole_number, writable_floats
 from hmmbook.emissions.covariance import hold_at_floor, square_roots
 from hmmbook.emissions.family import EmissionFamily, read_weights
-from hmmbook.emissions.normal import Normals
+from hmmbook.emissions.normal import Normals, fill_log_densities, log_densities
 from hmmbook.emissions.normal_fit import complete_fit, weighted_fit
 from hmmbook.sequences import Observations
 
@@ -60,7 +59,7 @@ class Gaussian(EmissionFamily, built_in=True):
 
     def log_probs(self, values: Floats) -> Floats:
         """Return the log-density of each step in each state, over the entries that were seen."""
-        return normal.log_densities(self._as_rows(values), self._current())
+        return log_densities(self._as_rows(values), self._current())
 
     def fit(self, values: Floats, weights: Floats) -> None:
         """Set each state's mean and covariance to the weighted ones of the data."""
@@ -102,7 +101,9 @@ class Gaussian(EmissionFamily, built_in=True):
 
     def _log_table(self, data: Observations, n_states: int) -> Floats:
         if self._built_in and data.complete and (normals := self._normals):
-            return normal.complete_log_densities(data.values, normals.means, normals.roots)
+            dims, table = sized(self.n_dims), new_table(len(data.values), n_states)
+            fill_log_densities(dims, data.values, normals.means, normals.roots, table)
+            return table
         return super()._log_table(data, n_states)
 
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:

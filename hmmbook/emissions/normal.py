@@ -32,7 +32,7 @@ def patterns(points: Floats) -> Iterator[tuple[Any, Any]]:
 
 
 @kernel
-def _fill_log_densities(
+def fill_log_densities(
     dims: Sized, points: Floats, means: Floats, roots: Floats, table: Floats
 ) -> None:
     """A point is ``mean + root @ z`` for a standard normal z. Solve for z, entry by entry."""
@@ -59,23 +59,17 @@ def _fill_log_densities(
                 block[t, i] = peak - 0.5 * (distance if distance < np.inf else np.inf)
 
 
-def complete_log_densities(points: Floats, means: Floats, roots: Floats) -> Floats:
-    """Return T x N log-densities of points that lack no entry."""
-    n, n_dims = means.shape
-    table = np.empty((len(points), n))
-    _fill_log_densities(sized(n_dims), points, means, roots, table)
-    return table
-
-
 def log_densities(points: Floats, normals: Normals) -> Floats:
     """Return T x N log-densities, each over the entries of its step that were seen."""
-    if is_complete(points):
-        return complete_log_densities(points, normals.means, normals.roots)
-
     table = np.zeros((len(points), len(normals.means)))
+    if is_complete(points):
+        fill_log_densities(sized(points.shape[1]), points, normals.means, normals.roots, table)
+        return table
+
     for seen, steps in patterns(points):
         if seen.any():
-            roots = square_roots(normals.covariances.compress(seen, 1).compress(seen, 2))
-            marginal = points[steps].compress(seen, 1), normals.means.compress(seen, 1), roots
-            table[steps] = complete_log_densities(*marginal)
+            covariances = normals.covariances.compress(seen, 1).compress(seen, 2)
+            means = normals.means.compress(seen, 1)
+            marginal = Normals(means, covariances, square_roots(covariances))
+            table[steps] = log_densities(points[steps].compress(seen, 1), marginal)
     return table

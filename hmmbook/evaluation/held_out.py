@@ -48,7 +48,7 @@ def log_likelihood_per_step(
     -1.169
     """
     new, history, whole, _ = _read(model, sequences, given)
-    parameters = model._ready()
+    parameters = model._parameters.check()
     training.require_observations(model._scored(new))
     total = inference.log_likelihood(parameters, whole)
     if history is not None:
@@ -73,7 +73,7 @@ def step_log_likelihoods(model: HiddenMarkovModel, sequences: Any, *, given: Any
     [0.45, 0.191]
     """
     new, _, whole, new_steps = _read(model, sequences, given)
-    parameters = model._ready()
+    parameters = model._parameters.check()
     model._scored(new)
     return new.layout.split(score_steps(parameters, whole)[new_steps])
 
@@ -92,7 +92,7 @@ def one_step_forecasts(model: HiddenMarkovModel, sequences: Any, *, given: Any =
     [0.22, 0.29, 0.31]
     """
     new, _, whole, new_steps = _read(model, sequences, given)
-    parameters = model._ready()
+    parameters = model._parameters.check()
     filtered = inference.filtered(parameters, whole)
     predicted = np.empty_like(filtered)
     np.matmul(filtered[:-1], parameters.transitions.values, out=predicted[1:])
