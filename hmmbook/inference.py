@@ -112,7 +112,7 @@ def log_likelihood(model: Parameters, data: Observations) -> float:
     """Return the total log-likelihood, storing no trellis."""
     table, rows, scores = shifted_table(model, data, logs=False)
     _scaled_passes(model, table, rows, UNWANTED, None, data.layout.bounds, scores)
-    total = math.fsum(scores.tolist())
+    total = math.fsum(scores.tolist()) if data.layout.several else scores.item()
     if math.isnan(total):
         _redo_in_logs(model, data, scores, UNWANTED)
         return math.fsum(scores.tolist())
@@ -138,7 +138,7 @@ def smooth(model: Parameters, data: Observations, gamma: Floats, moves: Floats =
         in_shares(_scaled_passes, (model, table, rows, gamma, moves), bounds, scores, gamma.size)
     else:
         _scaled_passes(model, table, rows, gamma, moves, bounds, scores)
-    total = math.fsum(scores.tolist())
+    total = math.fsum(scores.tolist()) if data.layout.several else scores.item()
     if math.isnan(total):
         del table  # make room for the table of logs
         for span in _redo_in_logs(model, data, scores, gamma):

@@ -51,8 +51,9 @@ class Parameters:
 
     def check(self, may_be_untrained: bool = False) -> Self:
         """Take in whatever the user has edited in place."""
-        self.initial = self.initial.current()
-        self.transitions = self.transitions.current()
+        start, moves = self.initial, self.transitions
+        if start.memory != start.checked or moves.memory != moves.checked:
+            self.initial, self.transitions = start.current(), moves.current()
         if not self.emissions._check(self.n_states) and not may_be_untrained:
             self.refuse_untrained()
         return self

@@ -50,18 +50,18 @@ class Probabilities:
     """
 
     # The memory behind ``shown``, and what it held when last checked. Bytes compare quickest.
-    _memory: bytearray | None = None
-    _checked: bytes | None = None
+    memory: bytearray | None = None
+    checked: bytes | None = None
 
     def __init__(self, name: str, values: Floats) -> None:
         self.name, self.values = name, values
 
     @property
     def shown(self) -> Floats:
-        if self._memory is None:
-            self._checked = self.values.tobytes()
-            self._memory = bytearray(self._checked)
-        return np.ndarray(self.values.shape, float, self._memory)
+        if self.memory is None:
+            self.checked = self.values.tobytes()
+            self.memory = bytearray(self.checked)
+        return np.ndarray(self.values.shape, float, self.memory)
 
     @classmethod
     def given(cls, name: str, values: Any, shape: tuple[int, ...]) -> Self:
@@ -77,11 +77,11 @@ class Probabilities:
 
     def current(self) -> Self:
         """Return these probabilities with any edit to ``shown`` checked and taken in."""
-        if self._memory == self._checked:
+        if self.memory == self.checked:
             return self
         edited = self.replaced(self.shown)
         self.shown[...] = edited.values
-        edited._memory, edited._checked = self._memory, edited.values.tobytes()
+        edited.memory, edited.checked = self.memory, edited.values.tobytes()
         return edited
 
     def redrawn(self, rng: np.random.Generator) -> Self:
