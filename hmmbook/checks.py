@@ -8,6 +8,7 @@ from sys import _getframe
 from typing import Any
 
 import numpy as np
+from numpy import asarray, empty
 
 from hmmbook.algorithms.compiling import Floats, brief_kernel
 
@@ -48,7 +49,7 @@ def finite_array(name: str, values: Any) -> Floats:
 
 def writable_floats(values: Any) -> Floats:
     """Return an array of the one kind that kernels are compiled for, copying only if need be."""
-    array = np.asarray(values, float, order="C")
+    array = asarray(values, float, "C")
     return array if array.flags.writeable else array.copy()
 
 
@@ -88,7 +89,7 @@ def new_table(length: int, n: int) -> Floats:
     """Return an unfilled T x N array."""
     if length * n > MAX_CELLS:
         require_trellis(length, n)
-    return np.empty((length, n))
+    return empty((length, n))
 
 
 def warn(message: str) -> None:

@@ -4,6 +4,7 @@ import math
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy import exp, zeros
 
 from hmmbook.algorithms import backward, forward, viterbi
 from hmmbook.algorithms.compiling import Floats, Ints, laid_out
@@ -47,16 +48,16 @@ def shifted_table(model: Parameters, data: Observations, logs: bool) -> tuple[Fl
     """
     family: Any = model.emissions
     bounds = data.layout.bounds
-    scores = np.zeros(len(bounds) - 1)
+    scores = zeros(len(bounds) - 1)
     if data.known is not None:
         table, rows = log_table(model, data)
     elif family._labels is not None:  # symbols keep a table that serves any data
         return family._matrix.log_table if logs else family._matrix.table, data.rows, scores
     else:
         table, rows = family._log_table(data, model.n_states), data.rows
-    least = -np.inf if logs else LOG_UNDERFLOW
+    least = -math.inf if logs else LOG_UNDERFLOW
     subtract_row_maxima(model.states, table, rows, bounds, scores, least)
-    return table if logs else np.exp(table, table), rows, scores
+    return table if logs else exp(table, table), rows, scores
 
 
 def _scaled_passes(
@@ -69,11 +70,11 @@ def _scaled_passes(
     scores: Floats,
 ) -> None:
     """Go forward, adding to ``scores``, and back again unless ``moves`` is None."""
-    states, initial, matrix = model.states, model.initial.values, model.transitions.values
-    forward.scaled_forward(states, initial, laid_out(matrix), table, rows, bounds, trellis, scores)
+    states, initial = model.states, model.initial.values
+    ahead, back = laid_out(model.transitions.values)
+    forward.scaled_forward(states, initial, ahead, table, rows, bounds, trellis, scores)
     if moves is not None:
-        matrix = laid_out(matrix, backward=True)
-        backward.scaled_smooth(states, matrix, table, rows, bounds, scores, trellis, moves)
+        backward.scaled_smooth(states, back, table, rows, bounds, scores, trellis, moves)
 
 
 def _redo_in_logs(
@@ -125,7 +126,7 @@ def filtered(model: Parameters, data: Observations) -> Floats:
     table, rows, scores = shifted_table(model, data, logs=False)
     _scaled_passes(model, table, rows, trellis, None, data.layout.bounds, scores)
     for span in _redo_in_logs(model, data, scores, trellis):
-        np.exp(trellis[span], out=trellis[span])
+        exp(trellis[span], out=trellis[span])
     normalize_rows(trellis)
     return trellis
 
@@ -160,7 +161,7 @@ def gamma_and_xi(model: Parameters, data: Observations) -> tuple[Floats, Floats]
     shape = (max(len(data.rows) - 1, 0), model.n_states, model.n_states)
     mend = "Use posterior for gamma alone, or train, which never stores xi."
     require_memory("xi", math.prod(shape), mend, limit_gb=2)
-    gamma, xi = log_filtered(model, data), np.zeros(shape)
+    gamma, xi = log_filtered(model, data), zeros(shape)
     backward.log_smooth(model.transitions.logs, gamma, xi)
     return gamma, xi
 
@@ -193,7 +194,7 @@ def unscaled(logs: Floats, log_likelihood: float, name: str) -> Floats:
             f"Use log_{name} or log_likelihood, which work at any length."
         )
     with np.errstate(under="ignore", over="ignore"):
-        return np.exp(logs)
+        return exp(logs)
 
 
 def decode(model: Parameters, data: Observations) -> tuple[Ints, list[float]]:

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy import ndarray
 
 from hmmbook.algorithms.compiling import Ints
 from hmmbook.checks import all_within, whole_number
@@ -107,7 +108,7 @@ class Labels:
 
     def encode(self, steps: Any, place: Place) -> Ints:
         """Return the position of each step in a flat list or array."""
-        if isinstance(steps, np.ndarray):
+        if isinstance(steps, ndarray):
             is_usable = steps.dtype is INT64 and steps.flags.carray
             are_integers = is_usable or steps.dtype.kind in "iub"
             if are_integers and self._takes_codes and self.codes_are_positions:
@@ -154,7 +155,7 @@ class Labels:
 
     def _mend(self, step: Any) -> str:
         known = f"The {self.kind}s are {self.listing()}"
-        if isinstance(step, list | tuple | np.ndarray):
+        if isinstance(step, list | tuple | ndarray):
             return "A step is one label or code. Several sequences are a list of sequences only."
         if isinstance(step, int) and not self._takes_codes:
             return (

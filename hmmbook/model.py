@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from typing import Any, Self
 
 import numpy as np
+from numpy import ndarray
 
 from hmmbook import counting, display, inference, storage, training
 from hmmbook.algorithms import sampling
@@ -24,7 +25,7 @@ from hmmbook.emissions import Categorical, EmissionFamily
 from hmmbook.labels import Labels, in_order
 from hmmbook.parameters import Parameters
 from hmmbook.results import Forecast, StatePath, forecast_from
-from hmmbook.sequences import Observations, join, read_states, warn_of_single_steps
+from hmmbook.sequences import Observations, join, read_states, single, warn_of_single_steps
 from hmmbook.training import TrainingResult
 
 MAX_PATHS = 10_000_000
@@ -193,16 +194,14 @@ class HiddenMarkovModel:
     @property
     def n_parameters(self) -> int:
         """The number of free parameters. Zeros and fixed blocks do not count."""
-        return self._parameters.check(may_be_untrained=True).count_free()
+        return self._current().count_free()
 
     def initialize_parameters(self, *, rng: Seed = None) -> None:
         """Draw new parameters in place, keeping zeros and fixed blocks.
 
         Families other than symbols start again from the next training data.
         """
-        self._parameters = self._parameters.check(may_be_untrained=True).redrawn(
-            self._generator(rng)
-        )
+        self._parameters = self._current().redrawn(self._generator(rng))
 
     # Inference
 
@@ -307,7 +306,7 @@ class HiddenMarkovModel:
 
     def maximization_step(self, sequence: Any, gamma: Any, xi: Any) -> None:
         """Update the parameters in place from the expected counts of one sequence."""
-        model, data = self._parameters.check(may_be_untrained=True), self._read_one(sequence)
+        model, data = self._current(), self._read_one(sequence)
         training.require_observations(data)
         length, n = len(data.rows), self.n_states
         gamma = _expected_counts("gamma", gamma, (length, n))
@@ -346,9 +345,7 @@ class HiddenMarkovModel:
         """
         settings = training.Settings(n_iterations, tol, pseudocount)
         data = self._read(sequences, known_states)
-        start = training.started(
-            self._parameters.check(may_be_untrained=True), data, self._generator(rng)
-        )
+        start = training.started(self._current(), data, self._generator(rng))
         self._parameters, result = training.baum_welch(start, data, settings, progress, self._keep)
         return training.report(result)
 
@@ -374,7 +371,7 @@ class HiddenMarkovModel:
         settings = training.Settings(n_iterations, tol, pseudocount)
         n_starts = whole_number("n_starts", n_starts, least=1)
         data = self._read(sequences, known_states)
-        current, generator = self._parameters.check(may_be_untrained=True), self._generator(rng)
+        current, generator = self._current(), self._generator(rng)
         starts = [
             training.started(current.redrawn(generator) if k else current, data, generator)
             for k in range(n_starts)
@@ -415,7 +412,7 @@ class HiddenMarkovModel:
 
     def stationary_distribution(self) -> Floats:
         """Return the long-run share of time in each state, or raise if it is not unique."""
-        transitions = self._parameters.check(may_be_untrained=True).transitions.values
+        transitions = self._current().transitions.values
         group, *others = sampling.closed_groups(transitions)
         if others:
             raise ValueError(
@@ -431,7 +428,7 @@ class HiddenMarkovModel:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the labels, the parameters and ``fixed`` to a JSON file, exactly and atomically."""
-        storage.save(path, self.states, self._parameters.check(may_be_untrained=True))
+        storage.save(path, self.states, self._current())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, family: Any = None, rng: Seed = None) -> Self:
@@ -448,13 +445,16 @@ class HiddenMarkovModel:
         return f"<HiddenMarkovModel: states {self._states.listing()}; emits {emits}>"
 
     def _repr_html_(self) -> str:
-        return display.as_html(self.states, self._parameters.check(may_be_untrained=True))
+        return display.as_html(self.states, self._current())
 
     def __copy__(self) -> Self:
         """Parameters change in place, so even a shallow copy must have its own."""
         return copy.deepcopy(self)
 
     # Reading arguments
+
+    def _current(self) -> Parameters:
+        return self._parameters.check(may_be_untrained=True)
 
     def _keep(self, parameters: Parameters) -> None:
         self._parameters = parameters
@@ -471,12 +471,15 @@ class HiddenMarkovModel:
 
     def _read(self, sequences: Any, known_states: Any = None) -> Observations:
         family: EmissionFamily = self._parameters.emissions
-        steps, layout = join(sequences, family.n_dims, family._labels)
-        data = family._encode(steps, layout)
-        if layout.several:
-            warn_of_single_steps(layout)
+        if type(sequences) is ndarray and sequences.ndim == family.n_dims == 1:
+            data = family._encode(sequences, single(len(sequences)))
+        else:
+            steps, layout = join(sequences, family.n_dims, family._labels)
+            data = family._encode(steps, layout)
+            if layout.several:
+                warn_of_single_steps(data)
         if known_states is not None:
-            known = read_states(known_states, self._states, layout, "known_states")
+            known = read_states(known_states, self._states, data.layout, "known_states")
             data.known = known if (known < self.n_states).any() else None
         return data
 

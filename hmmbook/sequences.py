@@ -1,23 +1,23 @@
 """From whatever the user passes as sequences to flat arrays that the kernels can trust."""
 
-import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate, chain, pairwise
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy import concatenate, ndarray
 
-from hmmbook.algorithms.compiling import Floats, Ints
-from hmmbook.checks import all_within, warn, writable_floats
-from hmmbook.labels import Labels, Place, is_missing
+from hmmbook.algorithms.compiling import Ints
+from hmmbook.checks import warn
+from hmmbook.labels import Labels, is_missing
 
-FLOAT = np.dtype(float)
-MAX_MAGNITUDE = 1e100  # squares of larger measurements could overflow
 MANY = 50  # fewer sequences than this are sliced apart sooner than their lengths are compared
 
 
-@dataclass(slots=True)
+@dataclass
 class Layout:
     """Where each sequence lies among the joined steps, and whether a list of them was given."""
 
@@ -40,10 +40,17 @@ class Layout:
         """Hand back per-step results in the form that the sequences came in."""
         if not self.several:
             return per_step
-        count, length = len(self.bounds) - 1, self.bounds[1]
-        if count > MANY and isinstance(per_step, np.ndarray) and (self.lengths == length).all():
-            return list(per_step.reshape(count, length, *per_step.shape[1:]))  # quicker than slices
-        return [per_step[start:stop] for start, stop in pairwise(self.bounds.tolist())]
+        count = len(self.bounds) - 1
+        if count > MANY and isinstance(per_step, ndarray):
+            length = self.bounds[1]
+            if (self.lengths == length).all():  # quicker than slices
+                return list(per_step.reshape(count, length, *per_step.shape[1:]))
+        return list(self._slice_apart(per_step)) if count > 1 else [per_step]
+
+    @cached_property
+    def _slice_apart(self) -> Callable[[Any], Any]:
+        edges = self.bounds.tolist()
+        return itemgetter(*map(slice, edges, edges[1:]))
 
 
 @dataclass(slots=True)
@@ -67,8 +74,18 @@ class Observations:
         return self.rows < len(self.values)
 
 
+def _several(lengths: tuple[int, ...]) -> Layout:
+    bounds = np.fromiter(accumulate(lengths, initial=0), np.int64, len(lengths) + 1)
+    return Layout(bounds, several=True)
+
+
+# A layout takes as long to make as a short sequence takes to score, so recent ones are kept.
+_few = lru_cache(_several)
+
+
 @lru_cache(maxsize=1024)
-def _single(length: int) -> Layout:
+def single(length: int) -> Layout:
+    """Return the layout of one sequence."""
     return Layout(np.array((0, length)), several=False)
 
 
@@ -83,6 +100,8 @@ def _depth(item: Any) -> int:
 def _is_several(data: Any, n_dims: int, labels: Labels | None) -> bool:
     if not isinstance(data, (list, tuple)) or not data:
         return False
+    if isinstance(data[0], ndarray):
+        return data[0].ndim > (n_dims > 1)
     if isinstance(data[0], str):
         if labels is None or not labels.are_characters:
             return False
@@ -115,7 +134,7 @@ def _steps_of(sequence: Any, n_dims: int, labels: Labels | None) -> Any:
     array = np.asarray(sequence)
     if n_dims == 1 and array.shape[1:] == (1,):
         return array[:, 0]
-    if array.size and array.shape[1:] != _step_shape(n_dims):
+    if array.size and array.shape[1:] != step_shape(n_dims):
         wanted = f"T x {n_dims}" if n_dims > 1 else "flat, or one column"
         raise ValueError(
             f"One sequence is {wanted}, but this has shape {array.shape}. For several sequences "
@@ -127,11 +146,9 @@ def _steps_of(sequence: Any, n_dims: int, labels: Labels | None) -> Any:
 
 def join(data: Any, n_dims: int = 1, labels: Labels | None = None) -> tuple[Any, Layout]:
     """Lay one sequence, or a list of them, end to end in one list or array."""
-    if type(data) is np.ndarray and data.ndim == n_dims == 1:
-        return data, _single(len(data))
     if not _is_several(data, n_dims, labels):
         steps = _steps_of(data, n_dims, labels)
-        return steps, _single(len(steps))
+        return steps, single(len(steps))
     if isinstance(data, tuple):
         raise ValueError(
             "Got a tuple of sequences. Several sequences must be a list: use list(...)."
@@ -144,29 +161,30 @@ def join(data: Any, n_dims: int = 1, labels: Labels | None = None) -> tuple[Any,
     if steps is None:
         lists = (part if isinstance(part, list) else part.tolist() for part in data)
         steps = list(chain.from_iterable(lists))
-    bounds = np.fromiter(accumulate(map(len, data), initial=0), np.int64, len(data) + 1)
-    return steps, Layout(bounds, several=True)
+    lengths = tuple(map(len, data))
+    return steps, _several(lengths) if len(lengths) > MANY else _few(lengths)
 
 
 def _join_arrays(parts: list[Any], n_dims: int) -> Any:
-    """Join plain arrays of one type and the right shape; return ``None`` for anything else."""
-    if set(map(type, parts)) != {np.ndarray}:
+    """Join numbers of one type and the right shape; return ``None`` for anything else."""
+    if type(parts[0]) is not ndarray:
         return None
     try:
-        steps = np.concatenate(parts, casting="no")
+        steps = concatenate(parts, casting="no")
     except (TypeError, ValueError):
         return None
-    return steps if steps.shape[1:] == _step_shape(n_dims) else None
+    is_plain = type(steps) is ndarray and steps.dtype.kind in "biuf"
+    return steps if is_plain and steps.shape[1:] == step_shape(n_dims) else None
 
 
-def _step_shape(n_dims: int) -> tuple[int, ...]:
+def step_shape(n_dims: int) -> tuple[int, ...]:
     return (n_dims,) if n_dims > 1 else ()
 
 
-def warn_of_single_steps(layout: Layout) -> None:
+def warn_of_single_steps(data: Observations) -> None:
     """A column that went through ``tolist`` looks like many sequences of one step."""
-    bounds = layout.bounds
-    if layout.several and bounds[-1] == len(bounds) - 1 and (layout.lengths == 1).all():
+    layout = data.layout
+    if len(data.rows) == len(layout.bounds) - 1 and layout.several and (layout.lengths == 1).all():
         warn(
             "Every sequence in this list has one step, so no transition is seen. "
             "If it is one sequence, flatten it: [a, b, c] and not [[a], [b], [c]]."
@@ -189,54 +207,3 @@ def read_states(states: Any, labels: Labels, layout: Layout, argument: str) -> I
             "Give a state, or None, for every step."
         )
     return labels.encode(steps, own.place)
-
-
-def read_numbers(steps: Any, n_dims: int, layout: Layout) -> tuple[Floats, bool]:
-    """Return measurements as floats, T or T x D, with NaN for gaps, and whether there is no gap."""
-    is_usable = type(steps) is np.ndarray and steps.dtype is FLOAT and steps.flags.carray
-    numbers = steps if is_usable and len(steps) else _as_floats(steps, n_dims, layout.place)
-    if all_within(numbers, -MAX_MAGNITUDE, MAX_MAGNITUDE):
-        return numbers, True
-    too_large = np.abs(numbers) > MAX_MAGNITUDE
-    if too_large.any():
-        where = tuple(np.argwhere(too_large)[0])
-        raise ValueError(
-            f"The value at {layout.place(where[0])} is {numbers[where]:g}. Values must be finite "
-            f"and within {MAX_MAGNITUDE:g} of zero. Use None or NaN for a step that is missing."
-        )
-    return numbers, False
-
-
-def _as_floats(steps: Any, n_dims: int, place: Place) -> Floats:
-    shape = (len(steps), *_step_shape(n_dims))
-    if isinstance(steps, np.ndarray) and steps.dtype.kind in "cmM":
-        raise ValueError(f"Steps must be real numbers, but from {place(0)} they are {steps.dtype}.")
-    try:
-        return writable_floats(steps).reshape(shape)
-    except (TypeError, ValueError, OverflowError):
-        numbers = np.empty(shape)
-        for t, step in enumerate(steps):
-            numbers[t] = _read_step(step, n_dims, place, t)
-        return numbers
-
-
-def is_complete(numbers: Floats) -> bool:
-    """Say whether no entry is missing."""
-    return all_within(numbers, -math.inf, math.inf)
-
-
-def _read_step(step: Any, n_dims: int, place: Place, t: int) -> Any:
-    if is_missing(step):
-        return np.nan
-    try:
-        entries = list(step) if n_dims > 1 else [step]
-        if len(entries) == n_dims and not np.iscomplexobj(step):
-            numbers = [np.nan if is_missing(entry) else float(entry) for entry in entries]
-            return numbers if n_dims > 1 else numbers[0]
-    except (TypeError, ValueError, OverflowError):
-        pass
-    wanted = f"{n_dims} numbers" if n_dims > 1 else "one number"
-    raise ValueError(
-        f"The value at {place(t)} is {step!r:.60}, but each step is {wanted}. "
-        "Use None or NaN for a step that is missing."
-    )

@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from numpy import empty, zeros
 
 from hmmbook import inference
 from hmmbook.algorithms.baum_welch import count_starts
@@ -94,7 +95,7 @@ def maximize(
     """The M-step: return the parameters that best fit the expected counts, using up ``moves``."""
     initial, transitions, emissions = model.initial, model.transitions, model.emissions
     if "initial" not in model.fixed:
-        starts = np.zeros(model.n_states)
+        starts = zeros(model.n_states)
         count_starts(gamma, data.layout.bounds, starts)
         initial = initial.refitted(starts, pseudocount)
     if "transitions" not in model.fixed:
@@ -115,7 +116,7 @@ def baum_welch(
     """Climb from ``model``, handing each better set of parameters to ``keep``."""
     pseudocount, tol = settings.pseudocount, settings.tol
     square = model.transitions.values.shape
-    gamma, moves = new_table(len(data.rows), model.n_states), np.empty(square)
+    gamma, moves = new_table(len(data.rows), model.n_states), empty(square)
     score = inference.smooth(model, data, gamma, moves)
     objective = _objective(model, score, pseudocount)
     result = TrainingResult([score], False, [objective], _warnings=_identical_states(model, data))
@@ -124,7 +125,7 @@ def baum_welch(
     for update in progress_bar(updates, len(updates), "update", progress):
         candidate = maximize(model, data, gamma, moves, pseudocount)
         if update < settings.n_iterations:
-            moves = np.empty(square)
+            moves = empty(square)
             score = inference.smooth(candidate, data, gamma, moves)
         else:  # no update follows, so the counts are not needed
             score = inference.log_likelihood(candidate, data)

@@ -53,19 +53,20 @@ def sized(n: int) -> Sized:
     A tuple's length is part of its type, so Numba compiles a version for that very ``n`` with
     the short loops unrolled. All larger models share the version compiled for an array.
     """
-    return (0,) * n if n <= LARGEST_UNROLLED else np.empty(n, np.int8)
+    return (None,) * n if n <= LARGEST_UNROLLED else np.empty(n, np.int8)
 
 
-def laid_out(matrix: Floats, backward: bool = False) -> Floats:
-    """Return the same matrix, in the order in memory that makes ``vector @ matrix`` quickest.
+def laid_out(matrix: Floats) -> tuple[Floats, Floats]:
+    """Return the same matrix, laid out in memory for ``vector @ matrix`` and ``matrix @ vector``.
 
     The compiler takes several neighboring numbers at once: several columns of a mid-sized matrix,
-    and otherwise several terms of one column. ``backward`` is for ``matrix @ vector``.
+    and otherwise several terms of one column.
     """
     if len(matrix) <= 8:
-        return matrix  # it makes no difference
+        return matrix, matrix  # it makes no difference
+    by_columns = np.asfortranarray(matrix)
     is_mid_sized = 10 <= len(matrix) <= LARGEST_UNROLLED
-    return np.asarray(matrix, order="F" if is_mid_sized == backward else "C")
+    return (matrix, by_columns) if is_mid_sized else (by_columns, matrix)
 
 
 def scratch(n: int) -> Floats:

@@ -4,7 +4,7 @@ from collections.abc import Sized
 
 import numpy as np
 
-from hmmbook.algorithms.compiling import Floats, Ints, kernel
+from hmmbook.algorithms.compiling import Floats, Ints, brief_kernel, kernel
 
 # The exp of anything lower would underflow, which is slow and which NumPy may report.
 LOG_UNDERFLOW = -708.0
@@ -19,7 +19,7 @@ def _shift(log_table: Floats, row: int, n: int) -> float:
     return largest if largest > -np.inf else 0.0
 
 
-@kernel
+@brief_kernel
 def subtract_row_maxima(
     states: Sized, log_table: Floats, rows: Ints, bounds: Ints, removed: Floats, least: float
 ) -> None:

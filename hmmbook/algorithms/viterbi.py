@@ -7,6 +7,7 @@ import heapq
 from collections.abc import Sized
 
 import numpy as np
+from numpy import empty
 
 from hmmbook.algorithms.compiling import LARGEST_UNROLLED, Floats, Ints, kernel, scratch, sized
 from hmmbook.algorithms.threads import in_shares
@@ -15,7 +16,7 @@ from hmmbook.algorithms.threads import in_shares
 RECENTER_BELOW = -1e4
 # Scores this close tie, so that rounding, which differs between machines, picks no path.
 TIE = 1e-10
-# With fewer steps than this in all, finding the longest sequence costs more than the room it saves.
+# With fewer steps than this in all, it does not pay to find the longest sequence or use threads.
 FEW_STEPS = 500
 
 
@@ -150,7 +151,7 @@ def _decode_share(
     log_probs: Floats,
 ) -> None:
     n = len(log_initial)
-    delta = np.empty((len(rows) if len(rows) < FEW_STEPS else _longest(bounds), n))
+    delta = empty((_longest(bounds), n))
     _decode_each(
         sized(n), log_initial, log_transitions, log_table, rows, bounds, delta, path, log_probs
     )
@@ -168,9 +169,15 @@ def viterbi(
 
     Where that is -inf the sequence is impossible, and its path means nothing.
     """
-    path = np.empty(len(rows), rows.dtype)
-    arguments = log_initial, log_transitions, log_table, rows, path
-    in_shares(_decode_share, arguments, bounds, log_probs, len(rows) * len(log_initial))
+    n, path = len(log_initial), empty(len(rows), rows.dtype)
+    if len(rows) < FEW_STEPS:
+        delta = empty((len(rows), n))
+        _decode_each(
+            sized(n), log_initial, log_transitions, log_table, rows, bounds, delta, path, log_probs
+        )
+    else:
+        arguments = log_initial, log_transitions, log_table, rows, path
+        in_shares(_decode_share, arguments, bounds, log_probs, len(rows) * n)
     return path
 
 
@@ -183,10 +190,10 @@ def best_paths(
     detour, and goes back from there by the best route. ``delta`` says what each detour costs.
     """
     n, length = len(log_initial), len(rows)
-    delta = np.empty((length, n))
+    delta = empty((length, n))
     best_scores(sized(n), log_initial, log_transitions, log_table, rows, delta)
 
-    paths = [np.empty(length, np.int64)]
+    paths = [empty(length, np.int64)]
     cost, stop = 0.0, length
     detours: list[tuple[float, int, int, int]] = []
     while True:
@@ -224,7 +231,7 @@ def sample_path(log_transitions: Floats, log_filtered: Floats, rng: np.random.Ge
     weights, so Viterbi's way back does the sampling too.
     """
     length, n = log_filtered.shape
-    path = np.empty(length, np.int64)
+    path = empty(length, np.int64)
     noisy = log_filtered + rng.gumbel(size=(length, n))
     trace_back(sized(n), log_transitions, noisy, path, length)
     return path

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy import empty, zeros
 
 from hmmbook.algorithms.baum_welch import FLOOR, count_emissions, reestimate
 from hmmbook.algorithms.compiling import Floats, Ints
@@ -21,14 +22,14 @@ class SymbolProbabilities(Probabilities):
 
     def __init__(self, name: str, values: Floats, table: Floats | None = None) -> None:
         if table is None:
-            table = np.empty((values.shape[1] + 1, len(values)))
+            table = empty((values.shape[1] + 1, len(values)))
             table[:-1] = values.T
         table[-1] = 1.0  # the row for a missing step
         self.name, self.values, self.table = name, values, table
 
     def recounted(self, rows: Ints, weights: Floats, pseudocount: float = 0.0) -> Self:
         """Return what fits the weights best, counting them straight into the new table."""
-        table = np.zeros(self.table.shape)
+        table = zeros(self.table.shape)
         count_emissions(weights, rows, table)
         values = table[:-1].T
         reestimate(values, pseudocount, self.values)
@@ -98,7 +99,7 @@ class Categorical(EmissionFamily, built_in=True):
 
     def sample(self, states: Ints, rng: np.random.Generator) -> Ints:
         """Draw a symbol code for each state."""
-        drawn = np.empty(len(states), np.int64)
+        drawn = empty(len(states), np.int64)
         draw_symbols(self._matrix.sums, states, rng.random(len(states)), drawn)
         return drawn if self._labels.codes_are_positions else self._labels.codes[drawn]
 

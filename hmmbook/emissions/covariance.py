@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy import zeros
 
 from hmmbook.algorithms.baum_welch import total_by_state
 from hmmbook.algorithms.compiling import Floats, brief_kernel, scratch
@@ -38,8 +39,8 @@ def _cholesky(covariances: Floats, less: Floats, roots: Floats) -> int:
 
 def square_roots(covariances: Floats) -> Floats:
     """Return each state's Cholesky factor, which in one dimension is its standard deviation."""
-    roots = np.zeros(covariances.shape)
-    if (state := _cholesky(covariances, np.zeros(covariances.shape[1]), roots)) >= 0:
+    roots = zeros(covariances.shape)
+    if (state := _cholesky(covariances, zeros(covariances.shape[1]), roots)) >= 0:
         matrix = covariances[state]
         if matrix.size == 1:
             raise ValueError(
@@ -59,7 +60,7 @@ def hold_at_floor(
 
     Return every state's Cholesky factor, and the states that were raised.
     """
-    roots = np.zeros(covariances.shape)
+    roots = zeros(covariances.shape)
     if _factor_if_far_above_floor(means, covariances, roots):
         return roots, ()  # as nearly always, so the true floor need not be worked out
     floor = _floor(points.reshape(len(points), -1), total_by_state(weights), means, covariances)

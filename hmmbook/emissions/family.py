@@ -2,6 +2,8 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,9 +13,12 @@ from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.checks import LARGEST_FLOAT, all_within, finite_array, require_trellis, writable_floats
 from hmmbook.emissions.starting import MAX_START_STEPS, rough_weights
 from hmmbook.labels import Labels
-from hmmbook.sequences import Layout, Observations, read_numbers
+from hmmbook.measurements import read_numbers
+from hmmbook.sequences import Layout, Observations
 
-FIRST_ROWS = np.arange(4096)  # a slice of this is quicker than a new array, and rows never change
+UNCHECKED = 0, 0, ()
+SHORT = 1000
+_short_range = lru_cache(np.arange)  # rows never change, so calls can share them
 
 
 def read_weights(weights: Any, n_values: int, per_state: Any) -> Floats:
@@ -72,7 +77,8 @@ class EmissionFamily(ABC):
     n_dims: int = 1
     _labels: Labels | None = None
     _collapsed: tuple[int, ...] = ()  # the states whose variance the last fit held at its floor
-    _checked: list[tuple[str, Floats, bytes]] | None = None  # the parameters, as last checked
+    # The N and D that the parameters were last checked for, and each one's name, array and contents.
+    _checked: tuple[int, int, Sequence[tuple[str, Floats, bytes]]] = UNCHECKED
     _built_in: ClassVar[bool]  # if so, what its methods compute needs no checking
 
     def __init_subclass__(cls, built_in: bool = False, **options: Any) -> None:
@@ -116,18 +122,20 @@ class EmissionFamily(ABC):
 
     def _check(self, n_states: int) -> bool:
         """Check the parameters, unless they are as last time. Say whether all are there."""
-        if self._checked:
-            for name, array, contents in self._checked:
-                is_same = getattr(self, name) is array and array.tobytes() == contents
-                if not is_same or len(array) != n_states:
+        n, n_dims, parameters = self._checked
+        if n == n_states and n_dims == self.n_dims:
+            for name, array, contents in parameters:
+                if getattr(self, name) is not array or array.tobytes() != contents:
                     break
             else:
                 return True
-        self._checked = None
+        self._checked = UNCHECKED
         self._validate(n_states)
-        if is_ready := self._is_ready():
-            self._checked = [(name, a, a.tobytes()) for name, a in self._parameters().items()]
-        return is_ready
+        if not self._is_ready():
+            return False
+        parameters = [(name, array, array.tobytes()) for name, array in self._parameters().items()]
+        self._checked = n_states, self.n_dims, parameters
+        return True
 
     def _validate(self, n_states: int) -> None:
         """Make an array of each parameter that is there, or say what is wrong with it."""
@@ -149,7 +157,7 @@ class EmissionFamily(ABC):
         numbers, complete = read_numbers(steps, self.n_dims, layout)
         if complete:
             length = len(numbers)
-            rows = FIRST_ROWS[:length] if length <= len(FIRST_ROWS) else np.arange(length)
+            rows = _short_range(length) if length <= SHORT else np.arange(length)
             return Observations(numbers, rows, layout, complete)
         missing = np.isnan(numbers) if self.n_dims == 1 else np.isnan(numbers).all(axis=1)
         values = numbers[~missing]
@@ -164,7 +172,7 @@ class EmissionFamily(ABC):
                 f"{type(self).__name__}.log_probs must return one row per value and one column "
                 f"per state, {shape}, but it returned shape {table.shape}."
             )
-        if not all_within(table, -np.inf, LARGEST_FLOAT):
+        if not (self._built_in or all_within(table, -np.inf, LARGEST_FLOAT)):
             value = data.values[np.argwhere(~(table < np.inf))[0, 0]]
             raise ValueError(
                 f"{type(self).__name__}.log_probs gave NaN or +inf for the value {value}. "

@@ -8,7 +8,7 @@ from hmmbook.algorithms.baum_welch import all_have_evidence
 from hmmbook.algorithms.compiling import Floats, Ints, sized
 from hmmbook.checks import finite_array, new_table, whole_number, writable_floats
 from hmmbook.emissions.covariance import hold_at_floor, square_roots
-from hmmbook.emissions.family import EmissionFamily, read_weights
+from hmmbook.emissions.family import UNCHECKED, EmissionFamily, read_weights
 from hmmbook.emissions.normal import Normals, fill_log_densities, log_densities
 from hmmbook.emissions.normal_fit import complete_fit, weighted_fit
 from hmmbook.sequences import Observations
@@ -92,7 +92,7 @@ class Gaussian(EmissionFamily, built_in=True):
         """Take the parameters that were fitted to these points, held at the floor."""
         old = self._normals.covariances if self._normals else None
         roots, self._collapsed = hold_at_floor(points, weights, means, covariances, old)
-        self._checked, self._normals = None, Normals(means, covariances, roots)
+        self._checked, self._normals = UNCHECKED, Normals(means, covariances, roots)
         self.means = means.ravel() if self.n_dims == 1 else means
         self.covariances = covariances.ravel() if self.n_dims == 1 else covariances
 
@@ -127,9 +127,10 @@ class Gaussian(EmissionFamily, built_in=True):
                 )
             setattr(self, name, value.ravel())
 
-        self._normals = None
+        normals = None
         if self.covariances is not None:
             covariances = self.covariances.reshape(-1, d, d).copy()
-            roots = square_roots(covariances)  # or says why not
+            roots = square_roots(covariances)  # or says why there are none
             if self.means is not None:
-                self._normals = Normals(self.means.reshape(-1, d).copy(), covariances, roots)
+                normals = Normals(self.means.reshape(-1, d).copy(), covariances, roots)
+        self._normals = normals

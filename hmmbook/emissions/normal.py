@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmbook.algorithms.compiling import Floats, kernel, scratch, sized
 from hmmbook.emissions.covariance import square_roots
-from hmmbook.sequences import is_complete
+from hmmbook.measurements import is_complete
 
 BLOCK = 512  # steps that stay in the cache while every state goes over them
 

@@ -3,10 +3,11 @@
 from collections.abc import Sized
 
 import numpy as np
+from numpy import empty
 
 from hmmbook.algorithms.compiling import Floats, kernel, scratch, sized, summing_kernel
 from hmmbook.emissions.normal import BLOCK, Normals, patterns
-from hmmbook.sequences import is_complete
+from hmmbook.measurements import is_complete
 
 
 @summing_kernel
@@ -89,8 +90,8 @@ def _fit_around(
 def complete_fit(points: Floats, weights: Floats, guess: Floats) -> tuple[Floats, Floats]:
     """Return each state's weighted mean and covariance, from points that lack no entry."""
     n, n_dims = guess.shape
-    means, covariances = np.empty((n, n_dims)), np.empty((n, n_dims, n_dims))
-    dims, room = sized(n_dims), np.empty((n_dims, BLOCK))
+    means, covariances = empty((n, n_dims)), empty((n, n_dims, n_dims))
+    dims, room = sized(n_dims), empty((n_dims, BLOCK))
     if not _fit_around(dims, points, weights, guess, means, covariances, room):
         _fit_around(dims, points, weights, np.zeros_like(guess), means, covariances, room)
         _fit_around(dims, points, weights, means.copy(), means, covariances, room)

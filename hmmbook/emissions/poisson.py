@@ -9,7 +9,8 @@ from hmmbook.algorithms.baum_welch import FLOOR, count_emissions
 from hmmbook.algorithms.compiling import Floats, Ints, kernel, scratch
 from hmmbook.checks import finite_array, require_all, writable_floats
 from hmmbook.emissions.family import EmissionFamily, read_weights
-from hmmbook.sequences import Layout, Observations, read_numbers
+from hmmbook.measurements import read_numbers
+from hmmbook.sequences import Layout, Observations
 
 MAX_COUNT = 1e12  # beyond this, rounding swamps the log-probabilities
 SPARE_ROWS = 100  # listing this many counts that never occur is quicker than sorting

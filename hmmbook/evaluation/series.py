@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from hmmbook.algorithms.compiling import Floats
-from hmmbook.sequences import Layout, join, read_numbers
+from hmmbook.measurements import read_numbers
+from hmmbook.sequences import Layout, join
 
 
 def read_series(name: str, values: Any, mend: str) -> tuple[Floats, Layout]:

@@ -8,7 +8,8 @@ import numpy as np
 from hmmbook import Categorical, Gaussian, HiddenMarkovModel, Poisson
 from hmmbook.figures.formatting import format_number
 from hmmbook.labels import Labels
-from hmmbook.sequences import join, read_numbers
+from hmmbook.measurements import read_numbers
+from hmmbook.sequences import join
 
 ONE_SEQUENCE = "This figure shows one sequence, but got a list of them. Pick one."
 
