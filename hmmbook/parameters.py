@@ -50,7 +50,7 @@ class Parameters:
         return replace(drawn, fixed=_read_fixed(fixed, given))
 
     def check(self, may_be_untrained: bool = False) -> Self:
-        """Take in whatever the user has edited in place."""
+        """Take in whatever the user has edited in place. Refuse a family that waits for data."""
         start, moves = self.initial, self.transitions
         if start.memory != start.checked or moves.memory != moves.checked:
             self.initial, self.transitions = start.current(), moves.current()

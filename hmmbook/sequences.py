@@ -166,18 +166,20 @@ def join(data: Any, n_dims: int = 1, labels: Labels | None = None) -> tuple[Any,
 
 
 def _join_arrays(parts: list[Any], n_dims: int) -> Any:
-    """Join numbers of one type and the right shape; return ``None`` for anything else."""
+    """Join arrays of one type and the right shape; return ``None`` for anything else."""
     if type(parts[0]) is not ndarray:
         return None
     try:
         steps = concatenate(parts, casting="no")
     except (TypeError, ValueError):
         return None
-    is_plain = type(steps) is ndarray and steps.dtype.kind in "biuf"
+    # A masked array would have lost its mask, and among strings a number would have become one.
+    is_plain = type(steps) is ndarray and steps.dtype.kind not in "SU"
     return steps if is_plain and steps.shape[1:] == step_shape(n_dims) else None
 
 
 def step_shape(n_dims: int) -> tuple[int, ...]:
+    """Return the shape of one step: a number, or a row of them."""
     return (n_dims,) if n_dims > 1 else ()
 
 

@@ -100,6 +100,25 @@ def test_a_list_may_mix_forms_and_lengths():
     assert len(WEATHER.posterior([LABELS])) == 1
 
 
+@pytest.mark.parametrize(
+    ("model", "first", "second"),
+    [
+        (WEATHER, np.array([0, 1]), np.ma.array([2, 1], mask=[True, False])),
+        (LEVELS, np.array([0.5, 1]), np.ma.array([9.0, 1], mask=[True, False])),
+        (WEATHER, np.array([0, 1]), pd.Series([None, 1], dtype="Int64")),
+        (WEATHER, np.array(["Dry", "Wet"], "U32"), [np.nan, "Damp"]),
+    ],
+)
+def test_a_plain_first_sequence_hides_no_gap_in_a_later_one(model, first, second):
+    assert model.decode([first, second]) == [model.decode(first), model.decode([None, 1])]
+
+
+def test_known_states_leave_no_trace_on_the_next_call():
+    before = LEVELS.log_likelihood([0, 1, 2])
+    assert LEVELS.log_likelihood([0, 1, 2], known_states=[1, None, 0]) < before
+    assert LEVELS.log_likelihood([0, 1, 2]) == before
+
+
 def test_rows_of_measurements_are_one_sequence():
     rows = [[0, 1], [None, 2], None, [1.5, 0]]
     table = np.array([[0, 1], [np.nan, 2], [np.nan, np.nan], [1.5, 0]])
@@ -142,6 +161,7 @@ def test_a_list_of_one_step_sequences_gets_a_warning_at_the_users_line():
         (LEVELS, [1, "n/a"], "step 1 is 'n/a'"),
         (LEVELS, np.array([1j]), "step 0"),
         (LEVELS, np.array(["2020-01-01"], "datetime64[ns]"), "step 0"),
+        (LEVELS, [np.array(["2020-01-01"] * 2, "datetime64[ns]")] * 2, "step 0 of sequence 0"),
         (LEVELS, np.zeros((3, 2)), "n_dims"),
         (PLANE, np.zeros((3, 3)), "T x 2"),
         (PLANE, [1.0, 2.0], "step 0 .* 2 numbers"),

@@ -96,3 +96,10 @@ def test_a_broken_file_is_refused_with_the_cause(path, text, message):
 def test_the_file_is_plain_json(path):
     two_by_two().save(path)
     assert json.loads(path.read_text())["transition_probs"] == [[0.9, 0.1], [0.2, 0.8]]
+
+
+def test_what_a_family_remembers_of_its_checks_is_not_saved(path):
+    model = HiddenMarkovModel(2, Gaussian([0, 5], [1, 1]), rng=0)
+    model.train([0, 1, 5, 7])
+    model.save(path)
+    assert json.loads(path.read_text())["emissions"]["settings"] == {"n_dims": 1}

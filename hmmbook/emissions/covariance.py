@@ -70,7 +70,10 @@ def hold_at_floor(
 
 @brief_kernel
 def _factor_if_far_above_floor(means: Floats, covariances: Floats, roots: Floats) -> bool:
-    """Say whether the variances can spare more than any floor: a share of a mean square."""
+    """Fill ``roots`` if the variances can spare more than any floor, and say whether they can.
+
+    Floors are shares of a mean square.
+    """
     n_dims = means.shape[1]
     highest_floor, nothing = scratch(n_dims), scratch(n_dims)
     for d in range(n_dims):

@@ -77,7 +77,7 @@ class EmissionFamily(ABC):
     n_dims: int = 1
     _labels: Labels | None = None
     _collapsed: tuple[int, ...] = ()  # the states whose variance the last fit held at its floor
-    # The N and D that the parameters were last checked for, and each one's name, array and contents.
+    # As of the last check: N, D, and each parameter's name, array and contents.
     _checked: tuple[int, int, Sequence[tuple[str, Floats, bytes]]] = UNCHECKED
     _built_in: ClassVar[bool]  # if so, what its methods compute needs no checking
 

@@ -99,6 +99,9 @@ class Gaussian(EmissionFamily, built_in=True):
     def _centers(self) -> Floats | None:
         return self.means
 
+    # With nothing missing, these two go straight to the kernels. A subclass may have redefined
+    # log_probs or fit, so it always takes the way through those.
+
     def _log_table(self, data: Observations, n_states: int) -> Floats:
         if self._built_in and data.complete and (normals := self._normals):
             dims, table = sized(self.n_dims), new_table(len(data.values), n_states)

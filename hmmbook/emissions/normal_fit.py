@@ -93,6 +93,7 @@ def complete_fit(points: Floats, weights: Floats, guess: Floats) -> tuple[Floats
     means, covariances = empty((n, n_dims)), empty((n, n_dims, n_dims))
     dims, room = sized(n_dims), empty((n_dims, BLOCK))
     if not _fit_around(dims, points, weights, guess, means, covariances, room):
+        # The first pass only finds a better guess.
         _fit_around(dims, points, weights, np.zeros_like(guess), means, covariances, room)
         _fit_around(dims, points, weights, means.copy(), means, covariances, room)
     return means, covariances

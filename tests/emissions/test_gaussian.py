@@ -150,6 +150,18 @@ def test_given_means_set_the_order_of_the_states():
     assert_allclose(model.emissions.means, [10, 0], atol=1e-9)
 
 
+def test_an_outlier_raises_no_floating_point_error():
+    model = sticky(Gaussian([0, 6], [1, 1]))
+    with np.errstate(all="raise"):
+        assert_allclose(model.posterior([122, 1e4]), [[0, 1], [0, 1]], atol=1e-300)
+
+
+def test_a_distance_beyond_the_range_of_floats_rules_out_only_that_state():
+    model = sticky(Gaussian([[1e300, 0], [0, 0]], [1e-300 * np.eye(2), np.eye(2)]))
+    assert model.emissions.log_probs(np.zeros((1, 2)))[0, 0] == -np.inf
+    assert model.log_likelihood([[0, 0]]) == pytest.approx(np.log(0.5) + 2 * norm.logpdf(0))
+
+
 def test_edits_in_place_are_seen_and_checked():
     model = sticky(Gaussian([0, 6], [1, 1]))
     model.log_likelihood([1.0])
