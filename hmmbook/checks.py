@@ -20,6 +20,8 @@ _PACKAGE = str(Path(__file__).parent)
 
 def whole_number(name: str, value: Any, least: int = 0) -> int:
     """Return ``value`` as an int, accepting whole floats such as ``1e6``."""
+    if type(value) is int and value >= least:
+        return value
     is_whole_float = isinstance(value, (float, np.floating)) and float(value).is_integer()
     try:
         number = int(value) if is_whole_float else operator.index(value)

@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from typing import Any, Self
 
 import numpy as np
-from numpy import ndarray
+from numpy import empty, ndarray
 
 from hmmbook import counting, display, inference, storage, training
 from hmmbook.algorithms import sampling
@@ -22,7 +22,7 @@ from hmmbook.checks import (
     whole_number,
 )
 from hmmbook.emissions import Categorical, EmissionFamily
-from hmmbook.labels import Labels, in_order
+from hmmbook.labels import INT64, Labels, in_order
 from hmmbook.parameters import Parameters
 from hmmbook.results import Forecast, StatePath, forecast_from
 from hmmbook.sequences import Observations, join, read_states, single, warn_of_single_steps
@@ -287,7 +287,7 @@ class HiddenMarkovModel:
         model, steps = self._parameters.check(), whole_number("steps", steps)
         require_trellis(steps, self.n_states)
         probs = inference.next_state_probs(model, self._read_one(sequence, known_states))
-        state_probs = np.empty((steps, self.n_states))
+        state_probs = empty((steps, self.n_states))
         for step in range(steps):
             state_probs[step] = probs
             probs = probs @ model.transitions.values
@@ -402,7 +402,7 @@ class HiddenMarkovModel:
         first, generator = model.initial.sums, self._generator(rng)
         if given is not None:
             first = sampling.cumulative(inference.next_state_probs(model, self._read_one(given)))
-        states = np.empty(length, np.int64)
+        states = empty(length, INT64)
         sampling.draw_states(first, model.transitions.sums, generator.random(length), states)
         return states, model.emissions.sample(states, generator)
 

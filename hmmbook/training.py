@@ -190,18 +190,18 @@ def _identical_states(model: Parameters, data: Observations) -> list[str]:
     """Warn of two states that emit alike and move on alike, which EM can hardly tell apart."""
     if data.known is not None:
         return []
-    n, emits = model.n_states, [b""] * model.n_states
-    for value in model.emissions._parameters().values():
-        raw = value.tobytes()
-        size = len(raw) // n
-        for state in range(n):
-            emits[state] += raw[state * size : (state + 1) * size]
-    if len(set(emits)) == n:
-        return []
+    n, parameters = model.n_states, model.emissions._parameters().values()
+    for value in parameters:
+        if len(set(value.reshape(n, -1)[:, 0].tolist())) == n:
+            return []  # as nearly always, one number tells the states apart
 
     alike: dict[bytes, list[int]] = {}
     for state in range(n):
-        alike.setdefault(emits[state], []).append(state)
+        alike.setdefault(b"".join([value[state].tobytes() for value in parameters]), []).append(
+            state
+        )
+    if len(alike) == n:
+        return []
     initial, moves = model.initial.values, model.transitions.values
     nothing_changes = len(alike) == 1 and np.allclose(initial @ moves, initial)
     for group in alike.values():

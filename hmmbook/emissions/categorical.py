@@ -12,7 +12,7 @@ from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.algorithms.sampling import draw_symbols
 from hmmbook.checks import finite_array, warn
 from hmmbook.emissions.family import EmissionFamily, read_weights
-from hmmbook.labels import Labels
+from hmmbook.labels import INT64, Labels
 from hmmbook.probabilities import Probabilities, log
 from hmmbook.sequences import Layout, Observations
 
@@ -99,7 +99,7 @@ class Categorical(EmissionFamily, built_in=True):
 
     def sample(self, states: Ints, rng: np.random.Generator) -> Ints:
         """Draw a symbol code for each state."""
-        drawn = empty(len(states), np.int64)
+        drawn = empty(len(states), INT64)
         draw_symbols(self._matrix.sums, states, rng.random(len(states)), drawn)
         return drawn if self._labels.codes_are_positions else self._labels.codes[drawn]
 

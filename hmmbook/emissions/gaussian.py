@@ -3,14 +3,15 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy import empty, zeros
 
-from hmmbook.algorithms.baum_welch import all_have_evidence
 from hmmbook.algorithms.compiling import Floats, Ints, sized
 from hmmbook.checks import finite_array, new_table, whole_number, writable_floats
-from hmmbook.emissions.covariance import hold_at_floor, square_roots
 from hmmbook.emissions.family import UNCHECKED, EmissionFamily, read_weights
+from hmmbook.emissions.moments import refit_if_usual, square_roots
 from hmmbook.emissions.normal import Normals, fill_log_densities, log_densities
-from hmmbook.emissions.normal_fit import complete_fit, weighted_fit
+from hmmbook.emissions.normal_fit import weighted_fit
+from hmmbook.emissions.variance_floor import hold_at_floor
 from hmmbook.sequences import Observations
 
 
@@ -66,7 +67,12 @@ class Gaussian(EmissionFamily, built_in=True):
         points = self._as_rows(values)
         weights = read_weights(weights, len(points), self.means)
         self._check(weights.shape[1])
-        self._adopt(points, weights, *weighted_fit(points, weights, self._normals))
+        old = self._normals
+        means, covariances = weighted_fit(points, weights, old)
+        roots, held = hold_at_floor(
+            points, weights, means, covariances, old.covariances if old else None
+        )
+        self._adopt(Normals(sized(self.n_dims), means, covariances, roots), held)
 
     def sample(self, states: Ints, rng: np.random.Generator) -> Floats:
         """Draw a measurement for each state."""
@@ -88,13 +94,10 @@ class Gaussian(EmissionFamily, built_in=True):
         self._check(len(self.means))
         return self._normals
 
-    def _adopt(self, points: Floats, weights: Floats, means: Floats, covariances: Floats) -> None:
-        """Take the parameters that were fitted to these points, held at the floor."""
-        old = self._normals.covariances if self._normals else None
-        roots, self._collapsed = hold_at_floor(points, weights, means, covariances, old)
-        self._checked, self._normals = UNCHECKED, Normals(means, covariances, roots)
-        self.means = means.ravel() if self.n_dims == 1 else means
-        self.covariances = covariances.ravel() if self.n_dims == 1 else covariances
+    def _adopt(self, fitted: Normals, collapsed: tuple[int, ...]) -> None:
+        self._checked, self._normals, self._collapsed = UNCHECKED, fitted, collapsed
+        self.means = fitted.means.ravel() if self.n_dims == 1 else fitted.means
+        self.covariances = fitted.covariances.ravel() if self.n_dims == 1 else fitted.covariances
 
     def _centers(self) -> Floats | None:
         return self.means
@@ -104,16 +107,19 @@ class Gaussian(EmissionFamily, built_in=True):
 
     def _log_table(self, data: Observations, n_states: int) -> Floats:
         if self._built_in and data.complete and (normals := self._normals):
-            dims, table = sized(self.n_dims), new_table(len(data.values), n_states)
-            fill_log_densities(dims, data.values, normals.means, normals.roots, table)
+            table = new_table(len(data.values), n_states)
+            fill_log_densities(normals.dims, data.values, normals.means, normals.roots, table)
             return table
         return super()._log_table(data, n_states)
 
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
-        if self._built_in and data.complete and self._normals and all_have_evidence(gamma):
-            new = self._shallow_copy()
-            new._adopt(data.values, gamma, *complete_fit(data.values, gamma, self._normals.means))
-            return new
+        if self._built_in and data.complete and (old := self._normals):
+            shape = old.roots.shape
+            means, covariances, roots = empty(old.means.shape), empty(shape), zeros(shape)
+            if refit_if_usual(old.dims, data.values, gamma, old.means, means, covariances, roots):
+                new = self._shallow_copy()
+                new._adopt(Normals(old.dims, means, covariances, roots), ())
+                return new
         return super()._refitted(data, gamma, pseudocount)
 
     def _validate(self, n_states: int) -> None:
@@ -135,5 +141,5 @@ class Gaussian(EmissionFamily, built_in=True):
             covariances = self.covariances.reshape(-1, d, d).copy()
             roots = square_roots(covariances)  # or says why there are none
             if self.means is not None:
-                normals = Normals(self.means.reshape(-1, d).copy(), covariances, roots)
+                normals = Normals(sized(d), self.means.reshape(-1, d).copy(), covariances, roots)
         self._normals = normals

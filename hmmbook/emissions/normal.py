@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hmmbook.algorithms.compiling import Floats, kernel, scratch, sized
-from hmmbook.emissions.covariance import square_roots
+from hmmbook.emissions.moments import square_roots
 from hmmbook.measurements import is_complete
 
 BLOCK = 512  # steps that stay in the cache while every state goes over them
@@ -17,6 +17,7 @@ BLOCK = 512  # steps that stay in the cache while every state goes over them
 class Normals:
     """One distribution per state, shaped alike whatever D is."""
 
+    dims: Sized  # D, in the form that kernels take
     means: Floats  # N x D
     covariances: Floats  # N x D x D
     roots: Floats  # their Cholesky factors
@@ -63,13 +64,13 @@ def log_densities(points: Floats, normals: Normals) -> Floats:
     """Return T x N log-densities, each over the entries of its step that were seen."""
     table = np.zeros((len(points), len(normals.means)))
     if is_complete(points):
-        fill_log_densities(sized(points.shape[1]), points, normals.means, normals.roots, table)
+        fill_log_densities(normals.dims, points, normals.means, normals.roots, table)
         return table
 
     for seen, steps in patterns(points):
         if seen.any():
             covariances = normals.covariances.compress(seen, 1).compress(seen, 2)
             means = normals.means.compress(seen, 1)
-            marginal = Normals(means, covariances, square_roots(covariances))
+            marginal = Normals(sized(means.shape[1]), means, covariances, square_roots(covariances))
             table[steps] = log_densities(points[steps].compress(seen, 1), marginal)
     return table

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal
 
 from hmmbook import Gaussian
-from hmmbook.emissions import covariance, normal
+from hmmbook.emissions import moments, normal, variance_floor
 
 
 def random_covariances(rng, n, n_dims):
@@ -22,7 +22,7 @@ def test_factors_and_densities_in_any_units(n_dims):
     units = 10.0 ** rng.integers(-60, 60, n_dims)
     rescaled = covariances * np.outer(units, units)
 
-    roots = covariance.square_roots(rescaled) / units[:, None]
+    roots = moments.square_roots(rescaled) / units[:, None]
     assert_allclose(roots, np.linalg.cholesky(covariances), atol=1e-10)
     table = Gaussian(means * units, rescaled).log_probs(points * units) + np.log(units).sum()
     for i in range(3):
@@ -32,7 +32,7 @@ def test_factors_and_densities_in_any_units(n_dims):
 @pytest.mark.parametrize("miss", [0, 0.5, 1e4, 1e30, 1e300])
 def test_a_fit_is_exact_however_far_off_the_old_means_were(miss):
     rng = np.random.default_rng(0)
-    steps = rng.integers(-99, 99, (2 * normal.BLOCK + 7, 2)) / 64
+    steps = rng.integers(-99, 99, (moments.BLOCK_CELLS + 7, 2)) / 64
     weights = rng.dirichlet([1, 1, 1], len(steps))
     family = Gaussian(np.full((3, 2), 1e6 + miss), random_covariances(rng, 3, 2))
     family.fit(steps + 1e6, weights)
@@ -58,5 +58,5 @@ def test_the_quick_look_at_the_floor_misses_nothing(monkeypatch):
 
     quick = list(fits())
     assert 100 < sum(bool(collapsed) for collapsed, _ in quick) < 400
-    monkeypatch.setattr(covariance, "_factor_if_far_above_floor", lambda *arrays: False)
+    monkeypatch.setattr(variance_floor, "factor_if_far_above_floor", lambda *arrays: False)
     assert quick == list(fits())
