@@ -8,7 +8,7 @@ from numpy import exp, zeros
 
 from hmmbook.algorithms import backward, forward, viterbi
 from hmmbook.algorithms.compiling import Floats, Ints, laid_out
-from hmmbook.algorithms.rescaling import LOG_UNDERFLOW, normalize_rows, subtract_row_maxima
+from hmmbook.algorithms.rescaling import normalize_rows, shift_rows
 from hmmbook.algorithms.threads import in_shares
 from hmmbook.checks import new_table, require_memory, require_trellis
 from hmmbook.parameters import Parameters
@@ -55,9 +55,9 @@ def shifted_table(model: Parameters, data: Observations, logs: bool) -> tuple[Fl
         return family._matrix.log_table if logs else family._matrix.table, data.rows, scores
     else:
         table, rows = family._log_table(data, model.n_states), data.rows
-    least = -math.inf if logs else LOG_UNDERFLOW
-    subtract_row_maxima(model.states, table, rows, bounds, scores, least)
-    return table if logs else exp(table, table), rows, scores
+    if shift_rows(model.states, table, rows, bounds, scores, logs):
+        exp(table, table)
+    return table, rows, scores
 
 
 def _scaled_passes(

@@ -100,7 +100,7 @@ def _depth(item: Any) -> int:
 def _is_several(data: Any, n_dims: int, labels: Labels | None) -> bool:
     if not isinstance(data, (list, tuple)) or not data:
         return False
-    if isinstance(data[0], ndarray):
+    if type(data[0]) is ndarray:
         return data[0].ndim > (n_dims > 1)
     if isinstance(data[0], str):
         if labels is None or not labels.are_characters:

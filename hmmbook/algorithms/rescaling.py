@@ -8,6 +8,8 @@ from hmmbook.algorithms.compiling import Floats, Ints, brief_kernel, kernel
 
 # The exp of anything lower would underflow, which is slow and which NumPy may report.
 LOG_UNDERFLOW = -708.0
+# NumPy's exp takes several numbers at once, which repays the call on more cells than this.
+SMALL_TABLE = 100
 
 
 @kernel
@@ -20,26 +22,34 @@ def _shift(log_table: Floats, row: int, n: int) -> float:
 
 
 @brief_kernel
-def subtract_row_maxima(
-    states: Sized, log_table: Floats, rows: Ints, bounds: Ints, removed: Floats, least: float
-) -> None:
-    """Shift each row, in place, so that its best state has log-likelihood 0.
+def shift_rows(
+    states: Sized, table: Floats, rows: Ints, bounds: Ints, removed: Floats, logs: bool
+) -> bool:
+    """Shift each row of logs, in place, so that its best state has log-likelihood 0.
 
     A density can be 1e6 or 1e-900, but only its ratio between states affects inference.
     ``removed`` receives what must be added back to each sequence's log-likelihood.
-    An entry that ends up below ``least`` becomes -inf.
+    Unless ``logs`` are wanted, take the exp of a small table, or return True to ask for NumPy's.
     """
     for s in range(len(removed)):
         total = 0.0
         for t in range(bounds[s], bounds[s + 1]):
-            total += _shift(log_table, rows[t], len(states))
+            total += _shift(table, rows[t], len(states))
         removed[s] = total
 
-    for row in range(len(log_table)):
-        shift = _shift(log_table, row, len(states))
+    least = -np.inf if logs else LOG_UNDERFLOW
+    for row in range(len(table)):
+        shift = _shift(table, row, len(states))
         for j in range(len(states)):
-            shifted = log_table[row, j] - shift
-            log_table[row, j] = -np.inf if shifted < least else shifted
+            shifted = table[row, j] - shift
+            table[row, j] = -np.inf if shifted < least else shifted
+
+    if logs or table.size > SMALL_TABLE:
+        return not logs
+    for row in range(len(table)):
+        for j in range(len(states)):
+            table[row, j] = np.exp(table[row, j]) if table[row, j] else 1.0
+    return False
 
 
 @kernel

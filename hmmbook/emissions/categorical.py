@@ -128,7 +128,8 @@ class Categorical(EmissionFamily, built_in=True):
         return self._with(self._matrix.replaced(self._matrix.current().values))
 
     def _check(self, n_states: int) -> bool:
-        self._matrix = self._matrix.current()
+        if self._matrix.memory != self._matrix.checked:
+            self._matrix = self._matrix.current()
         return True
 
     def _encode(self, steps: Any, layout: Layout) -> Observations:

@@ -150,10 +150,13 @@ def test_given_means_set_the_order_of_the_states():
     assert_allclose(model.emissions.means, [10, 0], atol=1e-9)
 
 
-def test_an_outlier_raises_no_floating_point_error():
+@pytest.mark.parametrize("repeats", [1, 100])
+def test_an_outlier_raises_no_floating_point_error(repeats):
     model = sticky(Gaussian([0, 6], [1, 1]))
     with np.errstate(all="raise"):
-        assert_allclose(model.posterior([122, 1e4]), [[0, 1], [0, 1]], atol=1e-300)
+        assert_allclose(
+            model.posterior([122, 1e4] * repeats), [[0, 1], [0, 1]] * repeats, atol=1e-300
+        )
 
 
 def test_a_distance_beyond_the_range_of_floats_rules_out_only_that_state():
