@@ -32,9 +32,14 @@ def read_numbers(steps: Any, n_dims: int, layout: Layout) -> tuple[Floats, bool]
 
 
 def _as_floats(steps: Any, n_dims: int, place: Place) -> Floats:
+    if isinstance(steps, ndarray) and len(steps):
+        if steps.dtype.kind in "biuf":
+            return steps.astype(FLOAT, "C")
+        if steps.dtype.kind in "cmM":
+            raise ValueError(
+                f"Steps must be real numbers, but from {place(0)} they are {steps.dtype}."
+            )
     shape = (len(steps), *step_shape(n_dims))
-    if isinstance(steps, ndarray) and steps.dtype.kind in "cmM":
-        raise ValueError(f"Steps must be real numbers, but from {place(0)} they are {steps.dtype}.")
     try:
         return writable_floats(steps).reshape(shape)
     except (TypeError, ValueError, OverflowError):

@@ -17,7 +17,7 @@ from hmmbook.measurements import read_numbers
 from hmmbook.sequences import Layout, Observations
 
 UNCHECKED = 0, 0, ()
-SHORT = 1000
+SHORT = 1000  # steps, up to which the fixed cost of a call counts
 _short_range = lru_cache(np.arange)  # rows never change, so calls can share them
 
 
@@ -184,7 +184,7 @@ class EmissionFamily(ABC):
 
     def _weights(self, data: Observations, gamma: Floats) -> Floats:
         """Return the weight that each state gives to each of ``data.values``."""
-        return gamma if len(data.values) == len(gamma) else gamma[data.observed]
+        return gamma if len(data.values) == len(gamma) else gamma.compress(data.observed, 0)
 
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
         """Return a fitted copy, in which states that got no data are as they were."""

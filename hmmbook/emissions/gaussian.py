@@ -12,7 +12,10 @@ from hmmbook.emissions.moments import refit_if_usual, square_roots
 from hmmbook.emissions.normal import Normals, fill_log_densities, log_densities
 from hmmbook.emissions.normal_fit import weighted_fit
 from hmmbook.emissions.variance_floor import hold_at_floor
+from hmmbook.measurements import is_complete
 from hmmbook.sequences import Observations
+
+MAX_DIMS = 1000  # the kernels keep a block of steps on the stack
 
 
 class Gaussian(EmissionFamily, built_in=True):
@@ -102,21 +105,24 @@ class Gaussian(EmissionFamily, built_in=True):
     def _centers(self) -> Floats | None:
         return self.means
 
-    # With nothing missing, these two go straight to the kernels. A subclass may have redefined
-    # log_probs or fit, so it always takes the way through those.
+    # Unless a step is partly missing, these two go straight to the kernels. A subclass may have
+    # redefined log_probs or fit, so it always takes the way through those.
 
     def _log_table(self, data: Observations, n_states: int) -> Floats:
-        if self._built_in and data.complete and (normals := self._normals):
-            table = new_table(len(data.values), n_states)
-            fill_log_densities(normals.dims, data.values, normals.means, normals.roots, table)
+        normals, points = self._normals, data.values
+        if self._built_in and normals and (data.complete or is_complete(points)):
+            table = new_table(len(points) + (not data.complete), n_states)
+            fill_log_densities(normals.dims, points, normals.means, normals.roots, table)
+            if not data.complete:
+                table[-1] = 0.0
             return table
         return super()._log_table(data, n_states)
 
     def _refitted(self, data: Observations, gamma: Floats, pseudocount: float) -> Self:
-        if self._built_in and data.complete and (old := self._normals):
-            shape = old.roots.shape
+        if self._built_in and (old := self._normals):
+            weights, shape = self._weights(data, gamma), old.roots.shape
             means, covariances, roots = empty(old.means.shape), empty(shape), zeros(shape)
-            if refit_if_usual(old.dims, data.values, gamma, old.means, means, covariances, roots):
+            if refit_if_usual(old.dims, data.values, weights, old.means, means, covariances, roots):
                 new = self._shallow_copy()
                 new._adopt(Normals(old.dims, means, covariances, roots), ())
                 return new
@@ -125,6 +131,11 @@ class Gaussian(EmissionFamily, built_in=True):
     def _validate(self, n_states: int) -> None:
         super()._validate(n_states)
         d = self.n_dims
+        if d > MAX_DIMS:
+            raise ValueError(
+                f"A step has {d:,} measurements, over the limit of {MAX_DIMS:,}. Check that means "
+                "has one row per state, or reduce the data to fewer columns."
+            )
         for name, shape in ("means", (n_states, d)), ("covariances", (n_states, d, d)):
             value = getattr(self, name)
             if value is None or value.shape == (shape if d > 1 else (n_states,)):

@@ -158,6 +158,9 @@ def refit_if_usual(
     covariances: Floats,
     roots: Floats,
 ) -> bool:
-    """Make a whole update, and say whether it holds: no state moved far, idled or collapsed."""
+    """Make a whole update, and say whether it holds: no state moved far, idled or collapsed.
+
+    It never holds if an entry is NaN.
+    """
     is_sound = fit_around(dims, points, weights, old_means, means, covariances)
     return is_sound and factor_if_far_above_floor(means, covariances, roots)

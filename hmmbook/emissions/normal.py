@@ -10,7 +10,7 @@ from hmmbook.algorithms.compiling import Floats, kernel, scratch, sized
 from hmmbook.emissions.moments import square_roots
 from hmmbook.measurements import is_complete
 
-BLOCK = 512  # steps that stay in the cache while every state goes over them
+BLOCK = 64  # steps that are worked on together, because they fit in the processor's registers
 
 
 @dataclass(slots=True)
@@ -37,27 +37,39 @@ def fill_log_densities(
     dims: Sized, points: Floats, means: Floats, roots: Floats, table: Floats
 ) -> None:
     """A point is ``mean + root @ z`` for a standard normal z. Solve for z, entry by entry."""
-    n_dims = len(dims)
+    n, n_dims = len(means), len(dims)
     points = points.reshape(len(points), n_dims)  # they may be flat if D is 1
-    z, mean, per_spread = scratch(n_dims), scratch(n_dims), scratch(n_dims)
-    for start in range(0, len(points), BLOCK):
-        x, block = points[start : start + BLOCK], table[start : start + BLOCK]
-        for i in range(len(means)):
-            peak = -0.5 * n_dims * np.log(2 * np.pi)
-            for d in range(n_dims):
-                mean[d], per_spread[d] = means[i, d], 1 / roots[i, d, d]
-                peak -= np.log(roots[i, d, d])
+    x, z = scratch(n_dims * BLOCK), scratch(n_dims * BLOCK)  # one dimension after another
+    peaks, rest, distance = scratch(n), scratch(BLOCK), scratch(BLOCK)
+    for i in range(n):
+        peaks[i] = -0.5 * n_dims * np.log(2 * np.pi)
+        for d in range(n_dims):
+            peaks[i] -= np.log(roots[i, d, d])
 
-            for t in range(len(x)):
-                distance = 0.0
-                for d in range(n_dims):
-                    rest = x[t, d] - mean[d]
-                    for e in range(d):
-                        rest -= roots[i, d, e] * z[e]
-                    z[d] = rest * per_spread[d]
-                    distance += z[d] * z[d]
+    for start in range(0, len(points), BLOCK):
+        block, rows = points[start : start + BLOCK], table[start : start + BLOCK]
+        for d in range(n_dims):
+            for t in range(BLOCK):
+                x[d * BLOCK + t] = 0.0  # pads the last block
+            for t in range(len(block)):
+                x[d * BLOCK + t] = block[t, d]
+
+        for i in range(n):
+            for t in range(BLOCK):
+                distance[t] = 0.0
+            for d in range(n_dims):
+                for t in range(BLOCK):
+                    rest[t] = x[d * BLOCK + t] - means[i, d]
+                for e in range(d):
+                    for t in range(BLOCK):
+                        rest[t] -= roots[i, d, e] * z[e * BLOCK + t]
+                per_spread = 1 / roots[i, d, d]
+                for t in range(BLOCK):
+                    z[d * BLOCK + t] = rest[t] * per_spread
+                    distance[t] += z[d * BLOCK + t] ** 2
+            for t in range(len(block)):
                 # Beyond the range of floats, the solving can give NaN for what is infinite.
-                block[t, i] = peak - 0.5 * (distance if distance < np.inf else np.inf)
+                rows[t, i] = peaks[i] - 0.5 * (distance[t] if distance[t] < np.inf else np.inf)
 
 
 def log_densities(points: Floats, normals: Normals) -> Floats:

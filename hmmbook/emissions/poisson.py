@@ -4,16 +4,17 @@ import math
 from typing import Any, Self
 
 import numpy as np
+from numpy import arange, empty, zeros
 
 from hmmbook.algorithms.baum_welch import FLOOR, count_emissions
 from hmmbook.algorithms.compiling import Floats, Ints, kernel, scratch
 from hmmbook.checks import finite_array, require_all, writable_floats
-from hmmbook.emissions.family import EmissionFamily, read_weights
+from hmmbook.emissions.family import SHORT, EmissionFamily, read_weights
+from hmmbook.labels import INT64
 from hmmbook.measurements import read_numbers
 from hmmbook.sequences import Layout, Observations
 
 MAX_COUNT = 1e12  # beyond this, rounding swamps the log-probabilities
-SPARE_ROWS = 100  # listing this many counts that never occur is quicker than sorting
 
 
 @kernel
@@ -91,7 +92,7 @@ class Poisson(EmissionFamily, built_in=True):
 
     def log_probs(self, values: Floats) -> Floats:
         """Return log(rate ** count * exp(-rate) / count!) for each count and state."""
-        table = np.empty((len(values), len(self.rates)))
+        table = empty((len(values), len(self.rates)))
         _fill_log_probs(writable_floats(values), writable_floats(self.rates), table)
         return table
 
@@ -124,7 +125,7 @@ class Poisson(EmissionFamily, built_in=True):
     def _encode(self, steps: Any, layout: Layout) -> Observations:
         """Counts repeat, so steps with the same count share a row."""
         counts, complete = read_numbers(steps, 1, layout)
-        rows = np.empty(len(counts), np.int64)
+        rows = empty(len(counts), INT64)
         stop, t = _as_rows(counts, rows)
         if t >= 0:
             raise ValueError(
@@ -132,13 +133,15 @@ class Poisson(EmissionFamily, built_in=True):
                 f"to {MAX_COUNT:g}. Use None for a step that is missing, or Gaussian for "
                 "measurements."
             )
-        if stop <= len(counts) + SPARE_ROWS:
-            return Observations(np.arange(float(stop)), rows, layout, complete)
+        if stop <= len(counts):
+            return Observations(arange(float(stop)), rows, layout, complete)
+        if len(counts) <= SHORT:  # a row for each step is less work than sorting
+            return super()._encode(counts, layout)
         distinct, rows = np.unique(counts, return_inverse=True)  # NaN sorts last
         return Observations(distinct[~np.isnan(distinct)], rows, layout, complete)
 
     def _weights(self, data: Observations, gamma: Floats) -> Floats:
-        weights = np.zeros((len(data.values), gamma.shape[1]))
+        weights = zeros((len(data.values), gamma.shape[1]))
         count_emissions(gamma, data.rows, weights)
         return weights
 

@@ -26,6 +26,7 @@ PARTS = {
     "main": lambda: against_peers(workloads.main_workloads()),
     "other": lambda: against_peers(workloads.other_workloads()),
     "short": lambda: against_peers(workloads.short_workloads()),
+    "worst": lambda: against_peers(workloads.worst_workloads()),
 }
 
 parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

@@ -64,6 +64,7 @@ def other_workloads():
     yield workload("N=27, M=300, T=20,000", model_of(27, 300), [20_000])
     yield workload("N=100, T=3,000", model_of(100, 26), [3000])
     yield workload("Gaussian, D=3, N=6, T=40,000", model_of(6, gaussian(6, 3)), [40_000])
+    yield workload("Gaussian, D=13, N=5, T=3,000", model_of(5, gaussian(5, 13)), [3000])
     yield workload("Poisson, N=3, 200 × 365", model_of(3, Poisson([0.5, 40, 900])), [365] * 200)
 
 
@@ -75,3 +76,13 @@ def short_workloads():
     yield workload("Gaussian, N=2, T=40", model_of(2, gaussian(2, 1)), [40])
     yield workload("Gaussian, D=2, N=3, T=299", model_of(3, gaussian(3, 2)), [299])
     yield workload("Gaussian, N=3, T=1,461", model_of(3, gaussian(3, 1)), [1461])
+
+
+def worst_workloads():
+    """The worst cases that are known: next to no work in a call, or a variance that collapses."""
+    yield workload("Gaussian, N=3, T=20", model_of(3, gaussian(3, 1)), [20])
+    yield workload("Poisson, N=2, T=12", model_of(2, Poisson([2, 9])), [12])
+    yield workload("Large counts, N=3, T=100", model_of(3, Poisson([200, 900, 3000])), [100])
+    yield workload("N=4, 20 × 9", model_of(4, 6), [9] * 20)
+    yield workload("Gaussian, N=3, 8 × 25", model_of(3, gaussian(3, 1)), [25] * 8)
+    yield workload("Collapsing Gaussian, N=4, T=75", model_of(4, gaussian(4, 1)), [75])

@@ -9,7 +9,9 @@ from tests.reference import in_logs
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-@pytest.mark.parametrize("x", [[0, 2, None, 1, 1, 0], [0, 40, None, 10**6, 40]])
+@pytest.mark.parametrize(
+    "x", [[0, 2, None, 1, 1, 0], [0, 40, None, 10**6, 40], [0, 40, None, 3] * 300 + [5000]]
+)
 def test_gaps_and_outliers_against_scipy(x):
     model = HiddenMarkovModel(3, Poisson([0, 1.5, 30]), rng=0)
     log_b = np.array([np.zeros(3) if k is None else poisson.logpmf(k, [0, 1.5, 30]) for k in x])
