@@ -172,7 +172,7 @@ class EmissionFamily(ABC):
                 f"{type(self).__name__}.log_probs must return one row per value and one column "
                 f"per state, {shape}, but it returned shape {table.shape}."
             )
-        if not (self._built_in or all_within(table, -np.inf, LARGEST_FLOAT)):
+        if not all_within(table, -np.inf, LARGEST_FLOAT):
             value = data.values[np.argwhere(~(table < np.inf))[0, 0]]
             raise ValueError(
                 f"{type(self).__name__}.log_probs gave NaN or +inf for the value {value}. "

@@ -8,7 +8,7 @@ from numpy import arange, empty, zeros
 
 from hmmbook.algorithms.baum_welch import FLOOR, count_emissions
 from hmmbook.algorithms.compiling import Floats, Ints, kernel, scratch
-from hmmbook.checks import finite_array, require_all, writable_floats
+from hmmbook.checks import finite_array, new_table, require_all, writable_floats
 from hmmbook.emissions.family import SHORT, EmissionFamily, read_weights
 from hmmbook.labels import INT64
 from hmmbook.measurements import read_numbers
@@ -139,6 +139,13 @@ class Poisson(EmissionFamily, built_in=True):
             return super()._encode(counts, layout)
         distinct, rows = np.unique(counts, return_inverse=True)  # NaN sorts last
         return Observations(distinct[~np.isnan(distinct)], rows, layout, complete)
+
+    def _log_table(self, data: Observations, n_states: int) -> Floats:
+        if self._built_in and data.complete:  # so there is nothing to check or to add
+            table = new_table(len(data.values), n_states)
+            _fill_log_probs(data.values, self.rates, table)
+            return table
+        return super()._log_table(data, n_states)
 
     def _weights(self, data: Observations, gamma: Floats) -> Floats:
         weights = zeros((len(data.values), gamma.shape[1]))
