@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -14,7 +14,7 @@ from hmmbook.algorithms.compiling import Ints
 from hmmbook.checks import warn
 from hmmbook.labels import Labels, is_missing
 
-MANY = 50  # fewer sequences than this are sliced apart sooner than their lengths are compared
+MANY = 50  # the layout of up to this many sequences is kept for the next call
 
 
 @dataclass
@@ -41,11 +41,12 @@ class Layout:
         if not self.several:
             return per_step
         count = len(self.bounds) - 1
-        if count > MANY and isinstance(per_step, ndarray):
-            length = self.bounds[1]
-            if (self.lengths == length).all():  # quicker than slices
-                return list(per_step.reshape(count, length, *per_step.shape[1:]))
-        return list(self._slice_apart(per_step)) if count > 1 else [per_step]
+        if count <= MANY:
+            return list(self._slice_apart(per_step)) if count > 1 else [per_step]
+        length = self.bounds[1]
+        if isinstance(per_step, ndarray) and (self.lengths == length).all():
+            return list(per_step.reshape(count, length, *per_step.shape[1:]))  # quicker than slices
+        return [per_step[start:stop] for start, stop in pairwise(self.bounds.tolist())]
 
     @cached_property
     def _slice_apart(self) -> Callable[[Any], Any]:

@@ -5,6 +5,7 @@ A call returns the library's raw result; ``answer`` turns that into plain number
 
 import copy
 import logging
+import warnings
 from collections import defaultdict
 
 import jax
@@ -18,6 +19,7 @@ from hmmbook import Categorical, Gaussian, Poisson
 
 jax.config.update("jax_enable_x64", True)
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+warnings.filterwarnings("ignore", "The variance collapsed")  # one workload is meant to
 UPDATES = 5
 
 
