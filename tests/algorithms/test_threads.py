@@ -5,13 +5,14 @@ import numpy as np
 import pytest
 
 from hmmbook import ImpossibleSequenceError
-from hmmbook.algorithms import threads
+from hmmbook.algorithms import threads, viterbi
 from tests.reference import build
 
 
 @pytest.fixture(autouse=True, params=[1, 2, 64])
 def threads_even_for_small_work(request, monkeypatch):
     monkeypatch.setattr(threads, "CELLS_PER_THREAD", 1)
+    monkeypatch.setattr(viterbi, "FEW_STEPS", 0)
     monkeypatch.setattr(os, "cpu_count", lambda: request.param)
 
 
