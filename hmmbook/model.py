@@ -13,14 +13,7 @@ from hmmbook import counting, display, inference, storage, training
 from hmmbook.algorithms import sampling
 from hmmbook.algorithms.compiling import Floats, Ints
 from hmmbook.algorithms.viterbi import sample_path
-from hmmbook.checks import (
-    finite_array,
-    new_table,
-    require_all,
-    require_memory,
-    require_trellis,
-    whole_number,
-)
+from hmmbook.checks import finite_array, new_table, require_all, require_memory, whole_number
 from hmmbook.emissions import Categorical, EmissionFamily
 from hmmbook.labels import INT64, Labels, in_order
 from hmmbook.parameters import Parameters
@@ -285,9 +278,8 @@ class HiddenMarkovModel:
     def forecast(self, sequence: Any, steps: int, *, known_states: Any = None) -> Forecast:
         """Return a :class:`Forecast` of the ``steps`` that follow the sequence."""
         model, steps = self._parameters.check(), whole_number("steps", steps)
-        require_trellis(steps, self.n_states)
+        state_probs = new_table(steps, self.n_states)
         probs = inference.next_state_probs(model, self._read_one(sequence, known_states))
-        state_probs = empty((steps, self.n_states))
         for step in range(steps):
             state_probs[step] = probs
             probs = probs @ model.transitions.values
@@ -476,8 +468,7 @@ class HiddenMarkovModel:
         else:
             steps, layout = join(sequences, family.n_dims, family._labels)
             data = family._encode(steps, layout)
-            if layout.several:
-                warn_of_single_steps(data)
+            warn_of_single_steps(data)
         if known_states is not None:
             known = read_states(known_states, self._states, data.layout, "known_states")
             data.known = known if (known < self.n_states).any() else None

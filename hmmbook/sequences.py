@@ -187,7 +187,7 @@ def step_shape(n_dims: int) -> tuple[int, ...]:
 def warn_of_single_steps(data: Observations) -> None:
     """A column that went through ``tolist`` looks like many sequences of one step."""
     layout = data.layout
-    if len(data.rows) == len(layout.bounds) - 1 and layout.several and (layout.lengths == 1).all():
+    if layout.several and len(data.rows) == len(layout.bounds) - 1 and (layout.lengths == 1).all():
         warn(
             "Every sequence in this list has one step, so no transition is seen. "
             "If it is one sequence, flatten it: [a, b, c] and not [[a], [b], [c]]."

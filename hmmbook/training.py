@@ -197,11 +197,11 @@ def _identical_states(model: Parameters, data: Observations) -> list[str]:
 
     alike: dict[bytes, list[int]] = {}
     for state in range(n):
-        alike.setdefault(b"".join([value[state].tobytes() for value in parameters]), []).append(
-            state
-        )
+        emits = b"".join([value[state].tobytes() for value in parameters])
+        alike.setdefault(emits, []).append(state)
     if len(alike) == n:
         return []
+
     initial, moves = model.initial.values, model.transitions.values
     nothing_changes = len(alike) == 1 and np.allclose(initial @ moves, initial)
     for group in alike.values():

@@ -107,10 +107,7 @@ class EmissionFamily(ABC):
         return {name: getattr(self, name) for name in self.parameter_names}
 
     def _is_ready(self) -> bool:
-        for name in self.parameter_names:  # noqa: SIM110 (a generator takes four times as long)
-            if getattr(self, name) is None:
-                return False
-        return True
+        return all(value is not None for value in self._parameters().values())
 
     def _copy(self) -> Self:
         return copy.deepcopy(self)
@@ -178,7 +175,7 @@ class EmissionFamily(ABC):
                 f"{type(self).__name__}.log_probs gave NaN or +inf for the value {value}. "
                 "Check the parameters, and return -inf for a value that cannot occur."
             )
-        if data.complete or all_within(data.rows, 0, len(table) - 1):
+        if data.complete or data.observed.all():
             return table
         return np.vstack([table, np.zeros(n_states)])
 
